@@ -36,6 +36,7 @@ def run(cells):
         folder, report = Path(scratch, "folder"), Path(scratch, "printed.json")
         folder.mkdir()
         settings = {"PYTHONPATH": str(ROOT), "MPLBACKEND": "agg", "IPYTHONDIR": scratch}
+        settings["PYTHONWARNINGS"] = "error:show_source found no line"
         process = subprocess.run(
             [sys.executable, "-X", "utf8", "-m", "tests.notebooks", str(report)],
             input=json.dumps([cell.source for cell in cells]),

@@ -17,6 +17,7 @@ def on_config(config):
     # jupyter_nbconvert_config.json has the time limit, for which the plugin has no option.
     os.environ["JUPYTER_CONFIG_PATH"] = str(Path(__file__).resolve().parent)
     os.environ.setdefault("OMP_NUM_THREADS", "1")  # a core for each notebook
+    os.environ["PYTHONWARNINGS"] = "error:show_source found no line"  # the kernels inherit it
 
 
 def on_nav(nav, config, files):

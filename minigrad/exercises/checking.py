@@ -2,10 +2,8 @@
 
 import difflib
 import importlib
-import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 import minigrad as torch
@@ -18,6 +16,8 @@ Checker = TypeVar("Checker", bound=Callable[[Any], None])
 Experiment = TypeVar("Experiment", bound=Callable[[], object])
 
 _exercises: dict[str, tuple[Callable[[Any], None], str]] = {}  # name: (checker, hint)
+# The module with the checkers of the course's exercises, by the number that starts their names.
+_MODULES = {f"{n:02}": f"chapter{n:02}" for n in range(1, 17)} | {"17": "broken_scripts"}
 
 
 @dataclass(frozen=True)
@@ -135,7 +135,7 @@ def names() -> list[str]:
 
 
 def _load_chapters(number: str) -> None:
-    """Import the checkers of the chapters whose number starts so: "06-x" is in chapter06.py."""
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        if module.name.startswith(f"chapter{number}"):
-            importlib.import_module(f"minigrad.exercises.{module.name}")
+    """Import the checkers of the notebooks whose number starts so."""
+    for prefix, module in _MODULES.items():
+        if prefix.startswith(number):
+            importlib.import_module(f"minigrad.exercises.{module}")

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import textwrap
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -35,18 +36,26 @@ def show_source(
         start: Begin at the first line that contains this text.
         end: Stop after the first line, from there on, that contains this text.
 
-    Raises:
-        ValueError: If `start` or `end` is not in the source.
+    Warns:
+        UserWarning: If `start` or `end` is not in the source, as when a notebook is older than
+            the package. All of `obj` is shown then.
     """
     obj = inspect.unwrap(getattr(obj, "fget", obj))  # a property's getter, less any decorator
     origin = _origin(obj)
     lines = inspect.getsource(obj).splitlines()
     if not docstring:
         lines = _without_docstrings(lines)
-    if start is not None:
-        lines = lines[_find(start, lines, origin) :]
-    if end is not None:
-        lines = lines[: _find(end, lines, origin) + 1]
+    try:
+        first = 0 if start is None else _find(start, lines, 0)
+        last = len(lines) if end is None else _find(end, lines, first)
+        lines = lines[first : last + 1]
+    except LookupError as missing:
+        # The site's build and the tests make an error of a warning that begins with these words.
+        warnings.warn(
+            f"show_source found no line with {missing.args[0]!r} in {origin}, so it shows the "
+            "whole. The source may have changed since this cell was written.",
+            stacklevel=2,
+        )
     return Listing(origin, textwrap.dedent("\n".join(lines)).strip("\n"))
 
 
@@ -61,11 +70,11 @@ def _origin(obj: Any) -> str:
     return file if obj is module else f"{file}: {obj.__qualname__}"
 
 
-def _find(text: str, lines: list[str], origin: str) -> int:
-    for number, line in enumerate(lines):
-        if text in line:
+def _find(text: str, lines: list[str], first: int) -> int:
+    for number in range(first, len(lines)):
+        if text in lines[number]:
             return number
-    raise ValueError(f"no line contains {text!r} in this part of {origin}:\n" + "\n".join(lines))
+    raise LookupError(text)
 
 
 def _without_docstrings(lines: list[str]) -> list[str]:

@@ -2,6 +2,7 @@ import pytest
 
 import minigrad.exercises
 from minigrad.exercises import show_source
+from tests.notebooks import Cell, run
 
 
 class Sample:
@@ -33,9 +34,16 @@ def test_an_excerpt_has_both_its_ends():
 @pytest.mark.parametrize(
     "ends", [{"start": "depth"}, {"end": "depth"}, {"start": "return", "end": "width = 2"}]
 )
-def test_an_end_that_is_not_there_is_an_error(ends):
-    with pytest.raises(ValueError, match="no line contains"):
-        show_source(Sample, **ends)
+def test_an_end_that_is_not_there_warns_and_shows_the_whole(ends):
+    with pytest.warns(UserWarning, match="found no line with") as caught:
+        assert show_source(Sample, **ends) == show_source(Sample)
+    assert [warning.filename for warning in caught] == [__file__]
+
+
+def test_that_warning_fails_a_notebook_of_the_course():
+    cell = Cell("from minigrad.exercises import *; show_source(expect, end='no such text')")
+    with pytest.raises(AssertionError, match="UserWarning: show_source found no line"):
+        run([cell])
 
 
 def test_names_the_file_from_the_package_down():

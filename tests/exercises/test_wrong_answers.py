@@ -1,20 +1,17 @@
-"""Each checker rejects the typical mistakes, which chapterNN.py here lists in WRONG."""
+"""Each checker rejects the typical mistakes, which its namesake here lists in WRONG."""
 
 import importlib
 
 import pytest
 
 from minigrad.exercises import check
+from minigrad.exercises.checking import _MODULES
 from tests.exercises.course import course_exercises
-from tests.notebooks import ROOT
-
-CHAPTERS = sorted(path.stem for path in ROOT.glob("minigrad/exercises/chapter*.py"))
 
 
-@pytest.mark.parametrize("chapter", CHAPTERS)
-def test_wrong_answers_are_rejected(chapter):
-    wrong = importlib.import_module(f"tests.exercises.{chapter}").WRONG
-    number = chapter.removeprefix("chapter")
+@pytest.mark.parametrize(("number", "module"), _MODULES.items())
+def test_wrong_answers_are_rejected(number, module):
+    wrong = importlib.import_module(f"tests.exercises.{module}").WRONG
     assert set(wrong) == {name for name in course_exercises() if name.startswith(f"{number}-")}
     for name, answers in wrong.items():
         assert isinstance(answers, list) and answers, f"{name} needs a list of wrong answers"
@@ -23,4 +20,4 @@ def test_wrong_answers_are_rejected(chapter):
 
 
 def test_every_exercise_is_named_for_its_chapter():
-    assert all(f"chapter{name.partition('-')[0]}" in CHAPTERS for name in course_exercises())
+    assert all(name.partition("-")[0] in _MODULES for name in course_exercises())

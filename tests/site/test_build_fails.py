@@ -65,6 +65,14 @@ def test_when_a_cell_takes_too_long(copy):
     assert "timed out" in result.stdout
 
 
+def test_when_a_quoted_line_has_left_the_source(copy):
+    code = "from minigrad.exercises import *; show_source(expect, end='no such text')"
+    only_notebook(copy, new_code_cell(code))
+    result = build(copy, only="trial")
+    assert result.returncode != 0
+    assert "UserWarning: show_source found no line" in result.stdout
+
+
 def test_when_a_link_is_dead_or_a_macro_unknown(copy):
     only_notebook(copy, new_markdown_cell(r"[Gone](99-gone.ipynb) $\nosuchmacro$"))
     (copy / "docs" / "hooks" / "reference.py").write_text("")  # the slowest pages to build
