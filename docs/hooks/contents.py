@@ -9,44 +9,47 @@ import os
 import re
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import Any
 
+from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import CombinedEvent, event_priority
-from mkdocs.structure.files import File
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
 
 ROOT = Path(__file__).resolve().parents[2]
 ONLY = tuple(filter(None, os.environ.get("MINIGRAD_ONLY", "").split(",")))
 
 
-def on_config(config):
+def on_config(config: MkDocsConfig) -> None:
     if ONLY:  # links to the pages left out cannot work
         config.validation.links.not_found = logging.DEBUG
 
 
 @event_priority(100)  # before mkdocs-jupyter looks for notebooks
-def _add_notebooks(files, config):
+def _add_notebooks(files: Files, config: MkDocsConfig) -> None:
     for path in sorted(ROOT.glob("tutorials/*.ipynb")):
         uri = path.relative_to(ROOT).as_posix()
         files.append(File(uri, str(ROOT), config.site_dir, config.use_directory_urls))
 
 
 @event_priority(-100)  # once every page is there
-def _arrange(files, config):
+def _arrange(files: Files, config: MkDocsConfig) -> None:
     if ONLY:
         for file in files.documentation_pages():
             if not any(part.startswith(ONLY) for part in file.src_uri.split("/")):
                 files.remove(file)
         if not files.documentation_pages():
             raise PluginError(f"MINIGRAD_ONLY: no page starts with {' or '.join(ONLY)}")
-    config.nav = _expand(config.nav, [file.src_uri for file in files.documentation_pages()])
+    config.nav = _expand(config.nav or [], [file.src_uri for file in files.documentation_pages()])
 
 
 on_files = CombinedEvent(_add_notebooks, _arrange)
 
 
-def _expand(entries, unplaced):
+def _expand(entries: list[Any], unplaced: list[str]) -> list[Any]:
     """`entries` with each pattern replaced by its pages, which are taken out of `unplaced`."""
-    nav = []
+    nav: list[Any] = []
     for entry in entries:
         if isinstance(entry, str):
             matches = [uri for uri in unplaced if fnmatchcase(uri, entry)]
@@ -61,6 +64,6 @@ def _expand(entries, unplaced):
     return nav
 
 
-def on_page_markdown(markdown, page, config, files):
+def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Files) -> str:
     # In the repository, docs/ and tutorials/ are siblings. On the site, docs/ is the top.
     return re.sub(r"\]\(\.\./(tutorials/)", r"](\1", markdown)

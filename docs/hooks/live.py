@@ -3,16 +3,23 @@
 import ast
 import re
 
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
 LIVE = re.compile(r"^```\{\.python \.live\}\n(.*?)^```$", re.M | re.S)
 SLOT = re.compile(r'<div data-live="(\d+)"></div>')
 
-_pictures = []
+_pictures: list[str] = []
 
 
-def on_page_markdown(markdown, page, config, files):
-    def run(block):
+def on_page_markdown(markdown: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+    def run(block: re.Match[str]) -> str:
         *statements, last = ast.parse(block[1]).body
-        namespace = {}
+        if not isinstance(last, ast.Expr):
+            raise PluginError(f"{page.file.src_uri}: a live block must end with a picture")
+        namespace: dict[str, object] = {}
         exec(compile(ast.Module(statements, []), page.file.src_uri, "exec"), namespace)
         picture = eval(compile(ast.Expression(last.value), page.file.src_uri, "eval"), namespace)
         _pictures.append(picture._repr_html_())
@@ -23,6 +30,6 @@ def on_page_markdown(markdown, page, config, files):
     return LIVE.sub(run, markdown)
 
 
-def on_page_content(content, page, config, files):
+def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files) -> str:
     figure = '<figure class="output output-picture" data-search-exclude>{}</figure>'
     return SLOT.sub(lambda slot: figure.format(_pictures[int(slot[1])]), content)

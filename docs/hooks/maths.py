@@ -5,15 +5,18 @@ import logging
 import re
 
 from latex2mathml.converter import convert
+from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
 
 log = logging.getLogger("mkdocs.hooks.maths")
 MATHS = re.compile(r'<(span|div) class="arithmatex">\\[(\[](.*?)\\[)\]]</\1>', re.S)
 
 
 @event_priority(-50)
-def on_page_content(content, page, config, files):
-    def to_mathml(match):
+def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+    def to_mathml(match: re.Match[str]) -> str:
         tag, tex = match[1], html.unescape(match[2]).replace("{aligned}", "{align*}")
         mathml = convert(tex, display="block" if tag == "div" else "inline")
         if re.search(r">\\[A-Za-z]+<", mathml):  # latex2mathml passes unknown macros through
