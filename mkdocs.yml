@@ -57,13 +57,17 @@ theme:
       accent: custom
       toggle: { icon: material/weather-sunny, name: Switch to light }
 extra_css: [assets/course.css]
+extra_javascript: [assets/course.js]
+extra:
+  repository: !ENV [REPO_URL, ""] # not `repo_url`, with which every page calls GitHub
 copyright: The minigrad authors. MIT licence. Not affiliated with PyTorch.
 
 hooks:
   - docs/hooks/contents.py
   - docs/hooks/execution.py
   - docs/hooks/notebooks.py
-  - docs/hooks/clinic.py
+  - docs/hooks/search.py
+  - docs/hooks/source.py
   - docs/hooks/reference.py
   - docs/hooks/live.py
   - docs/hooks/maths.py
@@ -78,6 +82,7 @@ plugins:
       kernel_name: python3
       include_source: true
   - mkdocstrings:
+      enable_inventory: false # docs/hooks/reference.py renames the anchors
       handlers:
         python:
           paths: [.]

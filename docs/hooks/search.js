@@ -1,0 +1,106 @@
+// This runs in the theme's search worker, before the theme's own code (see search.py).
+// It hands the theme plain words, and puts exact matches in front of what the theme finds.
+"use strict";
+{
+  const [SETUP, QUERY, RESULT] = [0, 2, 3]; // the theme's types of message
+  const MOST_WORDS = 12; // each is looked up as a prefix, so a whole traceback would take seconds
+  const ALIASES = { torch: "minigrad", F: "nn.functional" };
+
+  let sections = [];
+  let query = "";
+
+  // Lower-case words between single spaces, so that no punctuation or line break hides a phrase.
+  const words = (text) => text.toLowerCase().match(/[\p{L}\p{N}_]+/gu) ?? [];
+  const plain = (text) => ` ${words(text).join(" ")} `;
+  const unmarked = (markup) => markup.replace(/<[^>]*>|&#?\w+;/g, " ");
+  const pageOf = (doc) => doc.location.split("#")[0];
+
+  // Of a traceback, the last error: those above it, and the code, say less.
+  const lastError = (text) => text.split(/\b\w*(?:Error|Warning|Exception): /).at(-1) || text;
+
+  // The clinic's entries whose message is in the text, or of which the text is a good part.
+  function byMessage(text) {
+    const [all, last] = [plain(text), plain(lastError(text))];
+    const long = words(text).length > 2;
+    const rank = ({ message }) => (last.includes(message) ? 1000 : 0) + message.length;
+    return sections
+      .filter(({ message }) => message && (all.includes(message) || (long && message.includes(all))))
+      .sort((a, b) => rank(b) - rank(a));
+  }
+
+  // For `torch.nn.Linear`, `F.relu` or `x.detach()`, the name whose path ends most like it.
+  function byName(text) {
+    const path = text.trim().match(/^[`"]?(\w*(?:\.\w+)+)(?:\(.*\))?[`"]?$/)?.[1];
+    if (!path) return [];
+    const [first, ...rest] = path.split(".");
+    const parts = [...(Object.hasOwn(ALIASES, first) ? ALIASES[first] : first).split("."), ...rest];
+    const tails = parts.map((_, n) => parts.slice(n).join("."));
+    const last = tails.pop();
+    const anyCase = (name) => name.toLowerCase();
+    for (const tail of [...tails, `Tensor.${last}`, last]) {
+      for (const spelled of [String, anyCase]) {
+        const found = sections.filter(({ name }) => spelled(`.${name}`).endsWith(spelled(`.${tail}`)));
+        if (found.length) return found.sort((a, b) => a.name.length - b.name.length).slice(0, 1);
+      }
+    }
+    return [];
+  }
+
+  // The sections that hold every "phrase in quotes", the clinic's first.
+  function byPhrase(text) {
+    if (!/^\s*(["“][^"“”]+["”]\s*)+$/.test(text)) return [];
+    const phrases = text.match(/["“][^"“”]+["”]/g).map(plain);
+    const rank = ({ doc, title }) =>
+      2 * doc.location.includes("error-clinic") + phrases.some((phrase) => title.includes(phrase));
+    return sections
+      .filter(({ title, body }) => phrases.every((phrase) => (title + body).includes(phrase)))
+      .sort((a, b) => rank(b) - rank(a));
+  }
+
+  // To the theme, `:`, `^`, `-` and quotes are syntax, and a bare number can make it throw.
+  function forTheme(text) {
+    const all = words(lastError(text)).filter((word) => !/^\d+$/.test(word));
+    const telling = all.length > 3 ? all.filter((word) => word.length > 2) : all;
+    return [...new Set(telling)].slice(0, MOST_WORDS).join(" ");
+  }
+
+  // A result is a list for one page. The theme shows its best section, and folds the others.
+  function withFirst(exact, items) {
+    const top = 2 * (items[0]?.[0].score ?? 1) + exact.length;
+    const pages = new Map();
+    exact.forEach(({ doc }, n) => {
+      const page = pageOf(doc);
+      pages.set(page, [...(pages.get(page) ?? []), { ...doc, score: top - n, terms: {} }]);
+    });
+    for (const [page, found] of pages) {
+      if (found.some((doc) => doc.location === page)) continue;
+      const { doc } = sections.find(({ doc }) => doc.location === page);
+      found.push({ ...doc, score: 0, terms: {} });
+    }
+    return [...pages.values(), ...items.filter(([doc]) => !pages.has(pageOf(doc)))];
+  }
+
+  addEventListener("message", ({ data: message }) => {
+    if (message.type === SETUP) {
+      sections = message.data.docs.map((doc) => ({
+        doc,
+        title: plain(unmarked(doc.title)),
+        body: plain(unmarked(doc.text)),
+        message: doc.message && plain(doc.message),
+        name: doc.location.match(/^reference\/.*#(minigrad\..*)/)?.[1] ?? "",
+      }));
+    } else if (message.type === QUERY) {
+      query = message.data;
+      message.data = forTheme(query);
+    }
+  });
+
+  const post = self.postMessage.bind(self);
+  self.postMessage = (message) => {
+    if (message.type === RESULT) {
+      const exact = new Set([...byName(query), ...byMessage(query), ...byPhrase(query)]);
+      message.data.items = withFirst([...exact], message.data.items);
+    }
+    post(message);
+  };
+}
