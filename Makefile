@@ -18,7 +18,7 @@ test: .venv/.has-test  ## the tests that need no PyTorch
 	$(BIN)/python -m pytest -q
 
 lab: .venv/.has-lab  ## the chapters in JupyterLab
-	$(BIN)/python -m jupyterlab tutorials
+	$(BIN)/python -m jupyterlab . --LabApp.default_url=/lab/tree/tutorials/00-start-here.ipynb
 
 lint: .venv/.has-dev  ## style, types, and the order of imports between layers
 	$(BIN)/ruff check .

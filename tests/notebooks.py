@@ -8,8 +8,11 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from docs.hooks.solutions import solved
+
 ROOT = Path(__file__).resolve().parents[1]
-NOTEBOOKS = sorted(ROOT.glob("tutorials/*.ipynb"))
+START = ROOT / "tutorials" / "00-start-here.ipynb"  # the one notebook with no page on the site
+NOTEBOOKS = sorted(set(ROOT.glob("tutorials/*.ipynb")) - {START})
 
 
 class Cell(NamedTuple):
@@ -17,17 +20,22 @@ class Cell(NamedTuple):
     tags: frozenset = frozenset()
 
 
-def code_cells(text):
-    """The code cells of a notebook, given its text."""
+def load(path):
+    return json.loads(path.read_bytes())
+
+
+def code_cells(notebook):
+    """The cells that Run All runs."""
     return [
         Cell("".join(cell["source"]), frozenset(cell["metadata"].get("tags", [])))
-        for cell in json.loads(text)["cells"]
+        for cell in notebook["cells"]
         if cell["cell_type"] == "code"
     ]
 
 
 def read(path):
-    return code_cells(path.read_text(encoding="utf-8"))
+    """The code cells of a notebook, and the code of its solutions."""
+    return code_cells(solved(load(path)))
 
 
 def run(cells):

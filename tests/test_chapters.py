@@ -1,29 +1,28 @@
 """Every notebook is clean, runs alone, and has exercises that its solutions solve."""
 
-import json
 import re
 
 import pytest
 
 from tests.exercises.course import course_exercises
-from tests.notebooks import NOTEBOOKS, read, run
+from tests.notebooks import NOTEBOOKS, ROOT, START, load, read, run
 
 TAGS = {"minigrad", "varies", "exercise", "solution"}
 VERDICT = re.compile(r"^(\S+): (correct|not solved yet|not right yet)\.$", re.M)
 
-each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
+each_notebook = pytest.mark.parametrize("path", [START, *NOTEBOOKS], ids=lambda path: path.stem)
 
 
 @each_notebook
 def test_follows_the_conventions(path):
-    notebook = json.loads(path.read_text(encoding="utf-8"))
+    notebook = load(path)
     assert notebook["metadata"]["kernelspec"]["name"] == "python3"
     assert "".join(notebook["cells"][0]["source"]).startswith("# "), "start with the title"
     for cell in notebook["cells"]:
         assert not cell.get("outputs") and not cell.get("execution_count"), "clear the outputs"
         assert set(cell["metadata"].get("tags", [])) <= TAGS
-        if cell["cell_type"] == "code" and "solution" in cell["metadata"].get("tags", []):
-            assert cell["metadata"].get("jupyter") == {"source_hidden": True}, "fold solutions"
+        if cell["cell_type"] == "code":
+            assert "assert check(" not in "".join(cell["source"]), "Run All would run this solution"
     cells = read(path)
     assert "import minigrad as torch" in cells[0].source.splitlines()
     for cell in cells:
@@ -46,8 +45,28 @@ def test_runs_and_its_solutions_solve_its_exercises(path):
             solved.update(name for name, _ in verdicts)
     assert posed == solved
     assert solved == _solutions_in(path)
-    if path.stem[:2].isdigit():
+    if path.stem[:2].isdigit() and path != START:
         assert len(solved) >= 3, "a chapter ends with at least three exercises"
+
+
+def _prose(path):
+    cells = load(path)["cells"]
+    return "\n".join("".join(cell["source"]) for cell in cells if cell["cell_type"] == "markdown")
+
+
+@each_notebook
+def test_links_work_in_jupyterlab(path):
+    for file, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", _prose(path)):
+        target = path.parent / file if file else path
+        assert target.is_file()
+        if anchor:  # JupyterLab takes a heading's text as it is, with hyphens for the spaces
+            headings = re.findall(r"^#+ (.*)", _prose(target), re.M)
+            assert anchor in [text.replace("`", "").replace(" ", "-") for text in headings]
+
+
+def test_make_lab_opens_on_a_list_of_every_notebook():
+    assert f"/lab/tree/tutorials/{START.name}" in (ROOT / "Makefile").read_text(encoding="utf-8")
+    assert [path.name for path in NOTEBOOKS if f"]({path.name})" not in _prose(START)] == []
 
 
 def _solutions_in(path):

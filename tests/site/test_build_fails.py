@@ -1,16 +1,9 @@
 """The build is a test: it fails when the package or a page is broken. Each case uses a copy."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
-
-import nbformat
 import pytest
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from tests.notebooks import ROOT
+from tests.site.building import build, copy_project, only_notebook
 
 COPYING_DETACH = """
 _detach = Tensor.detach
@@ -20,28 +13,7 @@ Tensor.detach = lambda self: _detach(self.clone())
 
 @pytest.fixture
 def copy(tmp_path):
-    for name in ("docs", "minigrad", "tutorials"):
-        shutil.copytree(ROOT / name, tmp_path / name)
-    shutil.copy(ROOT / "mkdocs.yml", tmp_path)
-    return tmp_path
-
-
-def build(folder, only=""):
-    return subprocess.run(
-        [sys.executable, "-m", "mkdocs", "build"],
-        cwd=folder,
-        env=os.environ | {"PYTHONPATH": str(folder), "MINIGRAD_ONLY": only},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
-
-
-def only_notebook(folder, *cells):
-    for path in (folder / "tutorials").glob("*.ipynb"):
-        path.unlink()
-    notebook = new_notebook(cells=[new_markdown_cell("# Trial"), *cells])
-    nbformat.write(notebook, folder / "tutorials" / "trial.ipynb")
+    return copy_project(tmp_path)
 
 
 def test_when_detach_copies(copy):
@@ -55,14 +27,21 @@ def test_when_detach_copies(copy):
 
 
 def test_when_a_cell_takes_too_long(copy):
-    path = copy / "docs" / "hooks" / "jupyter_nbconvert_config.json"
-    settings = json.loads(path.read_text())
-    settings["NotebookClient"]["timeout"] = 1
-    path.write_text(json.dumps(settings))
+    with open(copy / "docs" / "hooks" / "execution.py", "a", encoding="utf-8") as file:
+        file.write("SECONDS_PER_CELL = 1\n")
     only_notebook(copy, new_code_cell("import time; time.sleep(60)"))
     result = build(copy, only="trial")
     assert result.returncode != 0
     assert "timed out" in result.stdout
+
+
+def test_when_a_solution_is_wrong(copy):
+    code = "from minigrad.exercises import check\nassert check('06-predict-grad', [0, 0, 0])"
+    text = f"<details><summary>Solution</summary>\n\n```python\n{code}\n```\n\n</details>"
+    only_notebook(copy, new_markdown_cell(text, metadata={"tags": ["solution"]}))
+    result = build(copy, only="trial")
+    assert result.returncode != 0
+    assert "AssertionError" in result.stdout
 
 
 def test_when_a_quoted_line_has_left_the_source(copy):

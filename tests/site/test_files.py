@@ -1,5 +1,6 @@
 """What the built site's files hold."""
 
+import json
 import re
 import sys
 import tempfile
@@ -9,7 +10,14 @@ from collections import Counter
 import pytest
 from bs4 import BeautifulSoup
 
-from tests.notebooks import NOTEBOOKS, ROOT, code_cells, read
+from tests.notebooks import NOTEBOOKS, ROOT, START, code_cells, load, read
+
+ARCHIVE = "without-solutions/minigrad-notebooks.zip"
+
+
+def less_install(cells):
+    """A build that knows its own address adds a cell for Colab to each download."""
+    return [cell for cell in cells if "%pip install" not in cell.source]
 
 
 def parse(path):
@@ -25,12 +33,25 @@ def test_a_notebook_is_shown_executed_and_offered(site, notebook):
     assert outputs
     assert "Cell In[" not in outputs and "\nHint: " not in outputs
 
-    whole, *others = (folder / link["href"] for link in page.select(".downloads a"))
-    assert whole.read_bytes() == notebook.read_bytes()
+    whole, *others = (folder / link["href"] for link in page.select(".downloads [download]"))
+    assert whole.name == notebook.name and whole.name not in [path.name for path in others]
+    assert less_install(read(whole)) == cells
     unsolved = [cell for cell in cells if "solution" not in cell.tags]
-    assert [read(path) for path in others] == ([unsolved] if unsolved != cells else [])
-    with zipfile.ZipFile(site / "without-solutions" / "minigrad-notebooks.zip") as archive:
-        assert code_cells(archive.read(notebook.name)) == unsolved
+    offered = [less_install(read(path)) for path in others]
+    assert offered == ([unsolved] if unsolved != cells else [])
+    assert all("../docs" not in str(load(path)) for path in [whole, *others])
+    with zipfile.ZipFile(site / ARCHIVE) as archive:
+        text = archive.read(notebook.name)
+    assert less_install(code_cells(json.loads(text))) == unsolved
+    assert b"<summary>Solution" not in text
+
+
+def test_the_links_in_the_zip_file_stay_inside_it(site):
+    with zipfile.ZipFile(site / ARCHIVE) as archive:
+        names = archive.namelist()
+        text = "".join(archive.read(name).decode() for name in names)
+    assert names[0] == START.name
+    assert set(re.findall(r"\]\((?!https?:)([^)#]+\.(?:md|ipynb))", text)) == set(names[1:])
 
 
 def test_no_page_shows_a_local_path_or_repeats_an_id(site):
