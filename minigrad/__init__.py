@@ -9,14 +9,18 @@ tensor([2., 4.])
 
 import importlib
 import math
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from minigrad import left_out, ops
-from minigrad._size import Size
+from minigrad import _left_out, _moved, ops
 from minigrad._tensor import Tensor
-from minigrad.core.devices import device
-from minigrad.core.dtypes import bool_ as bool
-from minigrad.core.dtypes import (
+from minigrad._tensor.legacy import FloatTensor, LongTensor
+from minigrad._tensor.printing import set_printoptions
+from minigrad._tensor.queries import broadcast_shapes, finfo, is_tensor, numel, result_type
+from minigrad._tensor.size import Size
+from minigrad.backend.devices import device
+from minigrad.backend.dtypes import bool_ as bool
+from minigrad.backend.dtypes import (
     dtype,
     float16,
     float32,
@@ -29,49 +33,14 @@ from minigrad.core.dtypes import (
     set_default_dtype,
     uint8,
 )
-from minigrad.core.modes import (
-    enable_grad,
-    inference_mode,
-    is_grad_enabled,
-    no_grad,
-    set_grad_enabled,
-)
-from minigrad.creation import (
-    FloatTensor,
-    LongTensor,
-    arange,
-    as_tensor,
-    asarray,
-    empty,
-    empty_like,
-    eye,
-    from_dlpack,
-    from_numpy,
-    full,
-    full_like,
-    linspace,
-    ones,
-    ones_like,
-    tensor,
-    zeros,
-    zeros_like,
-)
+from minigrad.extend import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
 from minigrad.ops import *  # noqa: F403
-from minigrad.printing import set_printoptions
-from minigrad.queries import broadcast_shapes, finfo, is_tensor, numel, result_type
 from minigrad.random import (
     Generator,
     default_generator,
     get_rng_state,
     initial_seed,
     manual_seed,
-    normal,
-    rand,
-    rand_like,
-    randint,
-    randn,
-    randn_like,
-    randperm,
     seed,
     set_rng_state,
 )
@@ -84,9 +53,6 @@ __all__ = [
     "LongTensor",
     "Size",
     "Tensor",
-    "arange",
-    "as_tensor",
-    "asarray",
     "bool",
     "broadcast_shapes",
     "default_generator",
@@ -94,19 +60,12 @@ __all__ = [
     "double",
     "dtype",
     "e",
-    "empty",
-    "empty_like",
     "enable_grad",
-    "eye",
     "finfo",
     "float",
     "float16",
     "float32",
     "float64",
-    "from_dlpack",
-    "from_numpy",
-    "full",
-    "full_like",
     "get_default_dtype",
     "get_rng_state",
     "half",
@@ -120,23 +79,13 @@ __all__ = [
     "int8",
     "is_grad_enabled",
     "is_tensor",
-    "linspace",
     "load",
     "long",
     "manual_seed",
     "nan",
     "no_grad",
-    "normal",
     "numel",
-    "ones",
-    "ones_like",
     "pi",
-    "rand",
-    "rand_like",
-    "randint",
-    "randn",
-    "randn_like",
-    "randperm",
     "result_type",
     "save",
     "seed",
@@ -144,21 +93,12 @@ __all__ = [
     "set_grad_enabled",
     "set_printoptions",
     "set_rng_state",
-    "tensor",
     "uint8",
-    "zeros",
-    "zeros_like",
 ]
 __all__ += ops.__all__
 
 half, float, double, int, long = float16, float32, float64, int32, int64
 e, inf, nan, pi = math.e, math.inf, math.nan, math.pi
-
-# These load on first use, which keeps `import minigrad` quick.
-_SUBMODULES = [
-    *"autograd cuda func nn optim serialization testing utils".split(),
-    *"compat debug exercises named viz".split(),
-]
 
 if TYPE_CHECKING:
     from minigrad import autograd as autograd
@@ -177,15 +117,16 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> Any:
-        if name in _SUBMODULES:
-            return importlib.import_module(f"minigrad.{name}")
+        # Submodules load on first use, which keeps `import minigrad` quick.
         if name in ("save", "load"):
             return getattr(importlib.import_module("minigrad.serialization"), name)
-        raise left_out.missing("minigrad", name)
+        return _left_out.submodule(__name__, name)
 
 
 def __dir__() -> list[str]:
-    return [*__all__, *_SUBMODULES]
+    submodules = [module.name for module in pkgutil.iter_modules(__path__)]  # noqa: F405
+    return [*__all__, *[name for name in submodules if not name.startswith("_")]]
 
 
-left_out.explain_imports()
+_moved.install()
+_left_out.explain_imports()

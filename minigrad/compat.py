@@ -8,7 +8,7 @@ import sys
 from types import ModuleType
 
 import minigrad
-from minigrad.left_out import POINTER
+from minigrad._left_out import POINTER
 
 __all__ = ["install"]
 

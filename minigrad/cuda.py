@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from minigrad.core import devices, gpu
-from minigrad.core.arrays import library_for
-from minigrad.core.devices import DeviceLike
-from minigrad.left_out import missing
+from minigrad._left_out import missing
+from minigrad.backend import devices, gpu
+from minigrad.backend.arrays import library_for
+from minigrad.backend.devices import DeviceLike
 from minigrad.random import default_generator
 
 __all__ = [

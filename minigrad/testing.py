@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from minigrad._tensor import Tensor
-from minigrad.creation import tensor
+from minigrad.ops.creation.from_data import tensor
 
 __all__ = ["assert_close"]
 

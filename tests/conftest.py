@@ -26,7 +26,7 @@ def pytest_addoption(parser):
 def pytest_configure(config):
     if config.getoption("--device") == "cuda":
         try:
-            importlib.import_module("minigrad.core.gpu").library()
+            importlib.import_module("minigrad.backend.gpu").library()
         except RuntimeError as error:
             raise pytest.UsageError(f"--device cuda needs a real GPU, but {error}") from None
 

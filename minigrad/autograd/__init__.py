@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.autograd import forward_ad, function, functional, graph
+from minigrad.autograd._differentiate import backward, grad
 from minigrad.autograd._gradcheck import GradcheckError, gradcheck, gradgradcheck
 from minigrad.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from minigrad.autograd.function import Function
-from minigrad.core.errors import warn
-from minigrad.left_out import missing
+from minigrad.extend import warn
 from minigrad.ops.arguments import check_tensor
-from minigrad.ops.differentiating import backward, grad
 
 __all__ = [
     "Function",

@@ -7,16 +7,12 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from minigrad._tensor import Tensor
-from minigrad.core.errors import readers_place, see
-from minigrad.core.graph import Edges, Grads, Node
-from minigrad.core.layout import Shape
-from minigrad.core.saved import Saved, save
-from minigrad.creation import zeros
+from minigrad.backend.layout import Shape
+from minigrad.extend import Edges, Grads, Node, Saved, readers_place, save, see
+from minigrad.ops.creation.constants import zeros
 
 if TYPE_CHECKING:
     from minigrad.autograd.function import Function, FunctionCtx
-
-__all__ = ["FunctionNode", "method_of"]
 
 
 def method_of(function: type[Function], name: str) -> Any:

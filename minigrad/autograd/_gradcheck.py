@@ -7,11 +7,9 @@ from typing import Any
 from minigrad._tensor import Tensor
 from minigrad.autograd._passes import jacobian_by_columns, jacobian_by_rows, pull_back
 from minigrad.autograd.function import Function
-from minigrad.core.errors import warn
-from minigrad.creation import zeros_like
-from minigrad.random import rand_like
-
-__all__ = ["GradcheckError", "gradcheck", "gradgradcheck"]
+from minigrad.extend import warn
+from minigrad.ops.creation.constants import zeros_like
+from minigrad.ops.random.factories import rand_like
 
 
 class GradcheckError(RuntimeError):

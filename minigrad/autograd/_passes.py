@@ -8,12 +8,10 @@ from typing import Any
 
 from minigrad import ops
 from minigrad._tensor import Tensor
-from minigrad.core import tangents
-from minigrad.creation import zeros_like
-from minigrad.ops.differentiating import grad
+from minigrad.autograd._differentiate import grad
+from minigrad.extend import forward_mode
+from minigrad.ops.creation.constants import zeros_like
 from minigrad.random import get_rng_state, set_rng_state
-
-__all__ = ["as_tuple", "dual_of", "jacobian_by_columns", "jacobian_by_rows", "pull_back"]
 
 
 def pull_back(
@@ -65,10 +63,10 @@ def jacobian_by_columns(
 
     def column(j: int, unit: Tensor) -> list[Tensor]:
         set_rng_state(rng_state)  # Every column must belong to the same function.
-        with tangents.new_level() as level:
+        with forward_mode.new_level() as level:
             dual = dual_of(xs[j].clone(), unit, level)
             results = as_tuple(func(*xs[:j], dual, *xs[j + 1 :]), "function's output")
-            pairs = [tangents.unpack_dual(result, level) for result in results]
+            pairs = [forward_mode.unpack_dual(result, level) for result in results]
         return [zeros_like(y) if tangent is None else tangent for y, tangent in pairs]
 
     blocks: list[list[Tensor]] = [[] for _ in ys]
@@ -79,14 +77,14 @@ def jacobian_by_columns(
     return output, blocks
 
 
-def dual_of(primal: Tensor, tangent: Tensor, level: tangents.Level) -> Tensor:
+def dual_of(primal: Tensor, tangent: Tensor, level: forward_mode.Level) -> Tensor:
     """Attach a tangent. Integers are refused, since their derivatives would come out as zeros."""
     if not (primal.dtype.is_floating_point and tangent.dtype.is_floating_point):
         raise ValueError(
             f"Forward mode needs floats, but got a {primal.dtype} input with a {tangent.dtype} "
             "tangent. Convert with .float()."
         )
-    return tangents.make_dual(primal, tangent, level)
+    return forward_mode.make_dual(primal, tangent, level)
 
 
 def as_tuple(value: Any, what: str) -> tuple[Tensor, ...]:

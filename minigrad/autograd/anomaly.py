@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from minigrad.core.errors import quote, readers_place, see
-from minigrad.core.graph import Grads, Node
-from minigrad.core.observers import Observer, observers
+from minigrad.extend import Grads, Node, Observer, observers, quote, readers_place, see
 
 __all__ = ["detect_anomaly", "set_detect_anomaly"]
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 from minigrad._tensor import Tensor
 from minigrad.autograd._passes import dual_of
-from minigrad.core import tangents
-from minigrad.core.modes import modes
+from minigrad.extend import forward_mode, modes
 from minigrad.ops.arguments import check_tensor
 
 __all__ = ["dual_level", "make_dual", "unpack_dual"]
@@ -32,7 +31,7 @@ def dual_level() -> Iterator[None]:
     """
     if modes.levels:
         raise RuntimeError("dual_level cannot be nested; func.jvp and func.jacfwd can")
-    with tangents.new_level():
+    with forward_mode.new_level():
         yield
 
 
@@ -47,7 +46,7 @@ def make_dual(tensor: Tensor, tangent: Tensor) -> Tensor:
             f"a tangent must match its tensor, but it is {tuple(tangent.shape)} on "
             f"{tangent.device} and the tensor {tuple(tensor.shape)} on {tensor.device}"
         )
-    if any(tangents.visible_tangent(value) is not None for value in (tensor, tangent)):
+    if any(forward_mode.visible_tangent(value) is not None for value in (tensor, tangent)):
         raise RuntimeError("make_dual got a tensor that has a tangent; pass unpack_dual(t).primal")
     return dual_of(tensor, tangent, modes.levels[-1])
 
@@ -56,4 +55,4 @@ def unpack_dual(tensor: Tensor) -> UnpackedDualTensor:
     """The `primal` value without its tangent, and the `tangent` or None."""
     if not modes.levels:
         return UnpackedDualTensor(tensor, None)
-    return UnpackedDualTensor(*tangents.unpack_dual(tensor, modes.levels[-1]))
+    return UnpackedDualTensor(*forward_mode.unpack_dual(tensor, modes.levels[-1]))

@@ -10,12 +10,20 @@ from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.autograd._function_node import FunctionNode, method_of
-from minigrad.core.graph import Edges, Grads, Node, attach
-from minigrad.core.modes import modes, no_grad
-from minigrad.core.tangents import Tangents, carry, open_levels, overwrite_tangents
-from minigrad.core.views import edge_to
-from minigrad.core.writes import check_history, count_write, rebase
-from minigrad.creation import zeros_like
+from minigrad.extend import (
+    Edges,
+    Grads,
+    Node,
+    attach,
+    check_history,
+    count_write,
+    edge_to,
+    forward_mode,
+    modes,
+    no_grad,
+    rebase,
+)
+from minigrad.ops.creation.constants import zeros_like
 
 __all__ = ["Function", "FunctionCtx", "once_differentiable"]
 
@@ -103,7 +111,10 @@ class Function:
         edges = [edge_to(tensor) for tensor in inputs] if tracked else []
         ctx = FunctionCtx(tuple(isinstance(arg, Tensor) and arg.requires_grad for arg in args))
 
-        with no_grad(), open_levels(()):  # what happens inside is the Function's own business
+        with (
+            no_grad(),
+            forward_mode.open_levels(()),
+        ):  # what happens inside is the Function's own business
             returned = forward(ctx, *args) if takes_ctx else forward(*args)
             if not takes_ctx:
                 cls.setup_context(ctx, args, returned)
@@ -177,7 +188,7 @@ def _own_output(ctx: FunctionCtx, output: Any, inputs: list[Tensor]) -> Any:
     if output._view is not None:
         output._view.restriction = "was returned by a custom Function"
         output._view.version = output._version
-        output._tangents = Tangents()  # only `jvp` may give it tangents, not its base
+        output._tangents = forward_mode.Tangents()  # only `jvp` may give it tangents, not its base
     return output
 
 
@@ -221,10 +232,10 @@ def _give_tangents(
 
     # A dirty input must keep its old tangents until `jvp` has seen those of every level.
     holders = {n: x.detach() if _is_among(x, ctx._dirty) else x for n, x in results.items()}
-    carry(args, list(holders.values()), rule)
+    forward_mode.carry(args, list(holders.values()), rule)
     for number, output in enumerate(outputs):
         if _is_among(output, ctx._dirty):
-            overwrite_tangents(output, holders.get(number, output.detach()))
+            forward_mode.overwrite_tangents(output, holders.get(number, output.detach()))
 
 
 def _fits(tangent: Any, result: Tensor) -> bool:

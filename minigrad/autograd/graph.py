@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad.core.modes import modes
+from minigrad.extend import Packed, modes
 
 __all__ = ["save_on_cpu", "saved_tensors_hooks"]
 
@@ -28,11 +28,14 @@ class saved_tensors_hooks:
         self._earlier: list[Any] = []
 
     def __enter__(self) -> None:
-        self._earlier.append(modes.saved_tensor_hooks)
-        modes.saved_tensor_hooks = self.pack_hook, self.unpack_hook
+        self._earlier.append(modes.pack)
+        modes.pack = self._save
 
     def __exit__(self, *exception: object) -> None:
-        modes.saved_tensor_hooks = self._earlier.pop()
+        modes.pack = self._earlier.pop()
+
+    def _save(self, tensor: Tensor, name: str, output: int | None) -> Packed:
+        return Packed(tensor, name, output).pack(tensor, self.pack_hook, self.unpack_hook)
 
 
 class save_on_cpu(saved_tensors_hooks):

@@ -3,18 +3,22 @@
 Read it in this order:
 
     state      a tensor's fields, and what two tensors can share
+    modes      no_grad and its kin
     graph      nodes and edges
     op         how an op is written down
     apply      calling one, in place or not
     record     the node that a call leaves behind
     saved      what that node keeps, and how it can be lost
     backward   the loop over the graph
+    copies     clone, a view, detach and .data, side by side
     views      how a view's history follows its base's
-    writes     which writes are refused
-    tangents   forward mode
+    writes     which writes are refused, and what the others do to history
 
-Look up the rest when you meet it: `modes` (no_grad), `elementwise` and `dtypes` (promotion),
-`layout` (strides), `errors`, `observers`, `shortcuts` (speed), and `devices`, `arrays` and `gpu`.
+You need not open anything else. Four things come from outside, and turn up throughout:
+
+    Array, Layout   a NumPy array; and the shape, strides and offset that lay one over flat memory
+    Place           a line of your program. `readers_place()` notes the one that is running,
+                    `quote(place)` prints it in an error, and `see(9)` names a chapter there.
+    observers       tools such as `debug` that listen in. Skip each `if observers:`.
+    levels          forward mode, the subject of chapter 12. Skip each `if modes.levels:`.
 """
-
-__all__: list[str] = []

@@ -10,53 +10,102 @@ import heapq
 import threading
 from collections.abc import Sequence
 
-import numpy as np
-
-from minigrad.core.devices import CPU, CUDA
-from minigrad.core.dtypes import dtype_of
-from minigrad.core.errors import readers_place, see
+from minigrad.backend.arrays import device_for
+from minigrad.backend.dtypes import dtype_of
+from minigrad.core.advanced import hooks, options
+from minigrad.core.advanced.observers import notify, observers
+from minigrad.core.advanced.quoting import readers_place, see
+from minigrad.core.copies import clone_like
 from minigrad.core.graph import AccumulateGrad, Edge, Edges, Grads, Node
-from minigrad.core.modes import modes, set_grad_enabled
-from minigrad.core.observers import observers
-from minigrad.core.state import Tensor
-from minigrad.core.views import history_of
-
-__all__ = ["BackwardPass", "GradPass", "accumulate", "fit"]
+from minigrad.core.modes import modes
+from minigrad.core.state import Tensor, wrap
+from minigrad.core.views import edge_to, history_of
 
 _ADDING = threading.RLock()  # two threads that add to one `.grad` at once would lose a term
 
 
-class BackwardPass:
+def backward(
+    self: Tensor,
+    gradient: Tensor | None = None,
+    retain_graph: bool | None = None,
+    create_graph: bool = False,
+    inputs: Tensor | Sequence[Tensor] | None = None,
+) -> None:
+    """Add the gradient of this tensor to the `.grad` of every leaf that it was computed from.
+
+    A tensor with several elements needs a `gradient`: a weight for each of them. What the graph
+    saved is freed unless `retain_graph` is set. With `create_graph`, backward is itself recorded.
+    With `inputs`, only those tensors get a gradient.
+
+    >>> x = torch.tensor([1.0, 2.0], requires_grad=True)
+    >>> (x * x).sum().backward()
+    >>> x.grad
+    tensor([2., 4.])
+    """
+    root, seed = start_of(self, gradient)
+    targets = None if inputs is None else options.targets_for(inputs)
+    if create_graph:
+        options.warn_of_cycles()  # each leaf and its `.grad` will keep each other alive
+    BackwardPass(retain_graph, create_graph, targets).run([root], [seed])
+
+
+def start_of(output: Tensor, gradient: Tensor | None) -> tuple[Edge, Tensor]:
+    """The edge at which a pass starts, and the gradient that it starts with: 1, unless given."""
+    root = edge_to(output)
+    if root is None:
+        raise RuntimeError(
+            "this output does not require grad and does not have a grad_fn. Either no "
+            "input required grad, or the graph was cut on the way: by no_grad, detach(), "
+            f"item(), NumPy, torch.tensor(t) or an integer result such as argmax. {see(5)}"
+        )
+    if gradient is not None:
+        return root, options.checked_seed(output, gradient)  # it must have the output's shape
+    if output._array.size != 1:
+        raise RuntimeError(
+            f"a gradient is implied only for scalar outputs, and this one has shape {root.shape}. "
+            f"Reduce it with sum() or mean(), or pass backward a weight per element. {see(5)}"
+        )
+    one = output._array.copy()  # of the right shape, dtype and device
+    one.fill(1)
+    return root, wrap(one)
+
+
+class BackwardPass(hooks.RunsHooks):
     """One call of `backward`. With `targets`, only the nodes on the way to those run."""
 
     def __init__(
-        self, retain_graph: bool, create_graph: bool, targets: Sequence[Edge] | None = None
+        self, retain_graph: bool | None, create_graph: bool, targets: Sequence[Edge] | None = None
     ) -> None:
-        self.retain_graph, self.create_graph = retain_graph, create_graph
-        self.targets = targets
+        self.retain_graph = create_graph if retain_graph is None else retain_graph
+        self.create_graph, self.targets = bool(create_graph), targets
         self.place = readers_place()
         self.waiting: dict[Node, int] = {}  # how many gradients each node still expects
         self.arrived: dict[Node, list[Tensor | None]] = {}  # their sums so far, per output
-        self.ready: list[tuple[int, Node]] = []  # a heap
+        self.ready: list[tuple[int, Node]] = []  # a heap of the nodes that expect no more
 
     def run(self, roots: Sequence[Edge], seeds: Sequence[Tensor]) -> None:
-        self.waiting = _count_users(roots)
-        useful = None if self.targets is None else _leading_to(self.targets, self.waiting)
-        with set_grad_enabled(self.create_graph):
+        self.waiting = count_users(roots)
+        useful = None if self.targets is None else options.leading_to(self.targets, self.waiting)
+        if observers:
+            notify("pass_started", self, roots)
+        earlier = modes.grad_enabled
+        try:
+            modes.grad_enabled = self.create_graph
             for root, seed in zip(roots, seeds, strict=True):
                 if useful is None or root.node in useful:
                     self.send(root, seed)
             while self.ready:
                 _, node = heapq.heappop(self.ready)
                 grads = self.arrived.pop(node)
-                if node.hooks or node.retained:
+                if node.hooks or node.retained:  # from `register_hook` and `retain_grad`
                     self.run_hooks(node, grads)
-                wanted = node.edges
-                if useful is not None:
-                    wanted = [edge if edge and edge.node in useful else None for edge in wanted]
+                wanted = node.edges if useful is None else options.edges_into(useful, node)
                 self.run_node(node, grads, wanted)
+        finally:
+            modes.grad_enabled = earlier
 
     def run_node(self, node: Node, grads: Grads, wanted: Edges) -> None:
+        """Turn the gradients of a node's results into those of its inputs, and send them on."""
         if isinstance(node, AccumulateGrad):
             if history_of(node.variable) is not None:
                 raise RuntimeError(
@@ -68,8 +117,7 @@ class BackwardPass:
             return
         inputs = node.backward(grads, wanted)
         if observers:
-            for observer in observers:
-                observer.node_ran(node, inputs)
+            notify("node_ran", node, inputs)
         if not self.retain_graph:
             node.free(self.place)
         for number, edge in enumerate(wanted):
@@ -93,45 +141,19 @@ class BackwardPass:
         if not missing:
             heapq.heappush(self.ready, (-node.priority, node))
 
-    def run_hooks(self, node: Node, grads: list[Tensor | None]) -> None:
-        """Let hooks replace the gradients, then give them to tensors that called `retain_grad`."""
-        for output, hook in list((node.hooks or {}).values()):
-            if (grad := grads[output]) is not None:
-                grads[output] = _checked(hook(grad), grad)
-        for output, reference in (node.retained or {}).items():
-            tensor, grad = reference(), grads[output]
-            if tensor is None or grad is None:
-                continue
-            if tensor._edge and tensor._edge.node is node:  # a write gives it another history
-                self.deposit(tensor, grad)
-
     def deposit(self, tensor: Tensor, grad: Tensor) -> None:
         """The one place where a pass changes a tensor. `viz.backward` overrides it."""
+        if observers:
+            notify("grad_arrived", tensor, grad)
         with _ADDING:
             accumulate(tensor, grad)
-
-
-class GradPass(BackwardPass):
-    """One call of `autograd.grad`: the targets' gradients are handed back, not added to `.grad`."""
-
-    def __init__(self, retain_graph: bool, create_graph: bool, targets: Sequence[Edge]) -> None:
-        super().__init__(retain_graph, create_graph, targets)
-        self.found: dict[Node, Grads] = {
-            edge.node: [None] * edge.node.n_outputs for edge in targets
-        }
-
-    def run_node(self, node: Node, grads: Grads, wanted: Edges) -> None:
-        if node in self.found:
-            self.found[node] = grads
-        if any(edge is not None for edge in wanted):
-            super().run_node(node, grads, wanted)
 
 
 def accumulate(tensor: Tensor, grad: Tensor) -> None:
     """Add `grad` to `tensor.grad`."""
     if tensor._grad is None:
         # A copy, because the same gradient may be on its way to other tensors too.
-        tensor._grad = grad._clone_like(tensor)
+        tensor._grad = clone_like(grad, tensor)
     elif modes.grad_enabled or tensor._edge is not None:
         tensor._grad = tensor._grad + grad  # with create_graph, the old sum may have been saved
     else:
@@ -140,22 +162,10 @@ def accumulate(tensor: Tensor, grad: Tensor) -> None:
 
 def fit(grad: Tensor, edge: Edge) -> Tensor:
     """Undo what the op did to its input on the way in: broadcasting, promotion, a move."""
-    device = CPU if edge.array_type is np.ndarray else CUDA
-    return grad.sum_to_size(edge.shape).to(device, dtype_of(edge.dtype))
+    return grad.sum_to_size(edge.shape).to(device_for(edge.array_type), dtype_of(edge.dtype))
 
 
-def _checked(new: Tensor | None, grad: Tensor) -> Tensor:
-    if new is None:
-        return grad
-    if not isinstance(new, Tensor):
-        raise TypeError(f"a hook must return a tensor or None, not {type(new).__name__}")
-    got, had = [(tuple(t.shape), t.dtype, str(t.device)) for t in (new, grad)]
-    if got != had:
-        raise RuntimeError(f"a hook may change a gradient's values, but it turned {had} into {got}")
-    return new
-
-
-def _count_users(roots: Sequence[Edge]) -> dict[Node, int]:
+def count_users(roots: Sequence[Edge]) -> dict[Node, int]:
     """For each node that the roots lead to, the number of edges that end there."""
     users: dict[Node, int] = {}
     edges: list[Edge | None] = list(roots)
@@ -169,12 +179,3 @@ def _count_users(roots: Sequence[Edge]) -> dict[Node, int]:
             users[edge.node] = 1
             edges += edge.node.edges
     return users
-
-
-def _leading_to(targets: Sequence[Edge], nodes: dict[Node, int]) -> set[Node]:
-    """The targets' nodes, and every node that has a path to one of them."""
-    useful = {edge.node for edge in targets}
-    for node in sorted(nodes, key=lambda node: node.priority):  # oldest first: inputs, then users
-        if any(edge and edge.node in useful for edge in node.edges):
-            useful.add(node)
-    return useful

@@ -1,20 +1,25 @@
-"""Tensors that a node keeps for backward, and the two ways in which they can be lost."""
+"""Tensors that a node keeps for backward, and the two ways to lose one: freed, or overwritten."""
 
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable
 from typing import Any
 
-from minigrad.core.arrays import Array
-from minigrad.core.errors import quote, see
+from minigrad.core.advanced.forward_mode import tangents_of
+from minigrad.core.advanced.observers import notify, observers
+from minigrad.core.advanced.quoting import quote, see
 from minigrad.core.graph import Edge, Node
-from minigrad.core.modes import modes, no_grad
-from minigrad.core.observers import observers
+from minigrad.core.modes import modes
 from minigrad.core.state import Tensor, wrap
-from minigrad.core.tangents import tangents_of
 
-__all__ = ["Memory", "Packed", "Saved", "freed_error", "save"]
+
+def save(node: Node, tensor: Tensor, name: str, output: int | None = None) -> Saved:
+    """Keep `tensor` for `node`. If it is one of the node's own results, `output` says which."""
+    saved: Saved = (modes.pack or Saved)(tensor, name, output)  # `pack` is nearly always None
+    node.saved.append(saved)
+    if observers:
+        notify("tensor_saved", node, saved)
+    return saved
 
 
 class Memory:
@@ -24,8 +29,6 @@ class Memory:
     see the new memory, as in PyTorch, even if `t` itself is dropped before backward.
     """
 
-    __slots__ = ("array", "offset", "storage")
-
     def __init__(self, tensor: Tensor) -> None:
         self.array, self.storage, self.offset = tensor._array, tensor._storage, tensor._offset
 
@@ -33,17 +36,8 @@ class Memory:
 class Saved:
     """A saved tensor. Nothing is copied: this is its memory, and the version that it had."""
 
-    __slots__ = (
-        "audit",
-        "counter",
-        "edge",
-        "memory",
-        "name",
-        "original",
-        "output",
-        "tangents",
-        "version",
-    )
+    memory: Memory | None  # None once it is freed
+    audit: Any = None  # a further check that `debug` may add
 
     def __init__(self, tensor: Tensor, name: str, output: int | None) -> None:
         self.name, self.output = name, output
@@ -51,18 +45,15 @@ class Saved:
         self.version = tensor._counter.version
         # Weak, because after `a += a * w` the history of `a` has saved `a`: a cycle.
         self.original = weakref.ref(tensor)
-        self.memory: Memory | None
-        if output is None:
+        if output is None:  # an input
             self.memory = tensor._saved_memory = tensor._saved_memory or Memory(tensor)
             self.edge = tensor._edge
-        else:  # a result's edge leads to the node that saves it, so it is made again on demand
+        else:  # a result, whose edge leads to the node that saves it: a cycle too, if we kept it
             self.memory, self.edge = Memory(tensor), None
         self.tangents = tangents_of(tensor) if modes.levels else None
-        # A further check, for `debug`. Unlike an observer, it lasts as long as the graph.
-        self.audit: Callable[[Node, Saved], None] | None = None
 
     @property
-    def array(self) -> Array:
+    def array(self) -> Any:
         """The values; None once they are freed."""
         return None if self.memory is None else self.memory.array
 
@@ -92,59 +83,19 @@ class Saved:
         tensor = wrap(memory.array)
         tensor._storage, tensor._offset = memory.storage, memory.offset
         tensor._counter = self.counter
-        return self._with_history(tensor, node)
+        return self.with_history(tensor, node)
 
-    def _with_history(self, tensor: Tensor, node: Node) -> Tensor:
+    def with_history(self, tensor: Tensor, node: Node) -> Tensor:
+        """Give a stand-in for the saved tensor the edge that the real one had."""
         if self.output is None:
             edge = self.edge
-        elif node.wrapper and (wrapper := node.wrapper()):
+        elif node.wrapper and (wrapper := node.wrapper()):  # the op wrote to a view: see views.py
             edge = wrapper.edge_to_part(tensor._array)
         else:
             edge = Edge(node, self.output, tensor._array)
         tensor._edge, tensor._requires_grad = edge, edge is not None
         tensor._tangents = self.tangents
         return tensor
-
-
-class Packed(Saved):
-    """Under `saved_tensors_hooks`, the hooks keep the value, and no version is checked."""
-
-    __slots__ = ("fetch",)
-
-    def pack(self, tensor: Tensor, pack: Callable[..., Any], unpack: Callable[..., Any]) -> None:
-        with no_grad():
-            packed = pack(tensor)
-        self.fetch: Callable[[], Any] | None = lambda: unpack(packed)
-        self.memory = None
-        if tensor._edge is None and tensor._accumulator and (leaf := tensor._accumulator()):
-            self.edge = Edge(leaf, 0, tensor._array)
-
-    def free(self) -> None:
-        super().free()
-        self.fetch = None
-
-    def unpack(self, node: Node) -> Tensor:
-        if self.fetch is None:
-            raise freed_error(node)
-        tensor = self.fetch()
-        if not isinstance(tensor, Tensor):
-            raise TypeError(f"an unpack hook must return a tensor, not {type(tensor).__name__}")
-        return self._with_history(tensor.detach(), node)
-
-
-def save(node: Node, tensor: Tensor, name: str, output: int | None = None) -> Saved:
-    """Keep `tensor` for `node`. If it is one of the node's own results, `output` says which."""
-    hooks = modes.saved_tensor_hooks
-    if hooks is None:
-        saved = Saved(tensor, name, output)
-    else:
-        saved = packed = Packed(tensor, name, output)
-        packed.pack(tensor, *hooks)
-    node.saved.append(saved)
-    if observers:
-        for observer in observers:
-            observer.tensor_saved(node, saved)
-    return saved
 
 
 def freed_error(node: Node) -> RuntimeError:

@@ -1,40 +1,25 @@
 """What a tensor is: an array, and three things that it may share with other tensors.
 
-               storage    version counter    graph     made by
-x.clone()      own        own                joined    `Clone`, in ops/copying.py
-x[1:]          shared     shared             joined    `make_view`, in views.py
-x.detach()     shared     shared             cut       `alias`, below
-x.data         shared     own                cut       `get_data`, in ops/tracking.py
+    storage           the memory that its array shows
+    version counter   how often that memory has been written to
+    history           an edge into the graph, to the node that made it
+
+This file has only the fields. `minigrad.Tensor` inherits them, and adds the methods of every op.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
-import numpy as np
-
-from minigrad.core.arrays import (
-    Array,
-    address,
-    cells_of,
-    layout_of,
-    library_of,
-    strided,
-    to_device,
-)
-from minigrad.core.layout import Layout
-from minigrad.core.observers import observers
+from minigrad.backend.arrays import Array, address, cells_of, layout_of, strided
+from minigrad.backend.layout import Layout
+from minigrad.core.advanced.observers import notify, observers
 
 if TYPE_CHECKING:
-    import weakref
+    from weakref import ref
 
-    from minigrad.core.errors import Place
-    from minigrad.core.graph import AccumulateGrad, Edge, Hooks
-    from minigrad.core.saved import Memory
-    from minigrad.core.tangents import Tangents
-    from minigrad.core.views import View
-
-__all__ = ["Storage", "Tensor", "TensorState", "VersionCounter", "alias", "wrap"]
+    from minigrad.core import graph, saved, views
+    from minigrad.core.advanced import forward_mode, hooks, quoting
 
 
 class Storage:
@@ -54,19 +39,20 @@ class Storage:
     size = __len__ = nbytes
 
     def __deepcopy__(self, memo: object) -> Storage:
-        return wrap(self.cells.copy()).untyped_storage()
+        return wrap(self.cells.copy()).untyped_storage()  # through `wrap`, which observers see
 
 
 class VersionCounter:
     """Counts in-place writes, so that backward can tell when a value it saved has changed."""
 
     version = 0  # where each counter starts; a write gives it a number of its own
-    last_write: Place | None = None
+    last_write: quoting.Place | None = None
 
 
 class TensorState:
-    """The fields of a tensor. Its methods come from `ops`, and `minigrad.Tensor` joins the two."""
+    """The fields of a tensor."""
 
+    # Slots keep the fields out of `vars(tensor)`, which is for attributes that you add.
     __slots__ = (
         "__weakref__",
         "_accumulator",
@@ -83,29 +69,25 @@ class TensorState:
         "_tangents",
         "_view",
     )
-    _public_class: ClassVar[type[Tensor]]
-
-    def __init_subclass__(cls, public: bool = False) -> None:
-        if public:
-            TensorState._public_class = cls  # type: ignore[assignment]
+    _public_class: ClassVar[type[Tensor]]  # `minigrad.Tensor`, once that class exists
 
     def _start(self, array: Array) -> None:
         # Memory. A tensor has its array to itself until someone asks for its storage.
         self._array = array
         self._storage: Storage | None = None
-        self._offset = 0
+        self._offset = 0  # the cell of the storage that holds the first element
         self._counter = VersionCounter()
-        self._view: View | None = None
-        self._saved_memory: Memory | None = None  # lets `.data = ...` reach nodes that saved this
-        # History. `_edge` leads to the node that made this tensor; a leaf has none.
+        self._view: views.View | None = None  # set if it is a view of another tensor
+        self._saved_memory: saved.Memory | None = None  # set once a node has saved it
+        # History.
         self._requires_grad = False
-        self._edge: Edge | None = None
-        self._tangents: Tangents | None = None
+        self._edge: graph.Edge | None = None  # to the node that made it; a leaf has none
+        self._tangents: forward_mode.Tangents | None = None  # for forward mode
         # Where gradients end up.
         self._grad: Tensor | None = None
         self._retains_grad = False
-        self._accumulator: weakref.ref[AccumulateGrad] | None = None
-        self._hooks: Hooks | None = None
+        self._accumulator: ref[graph.AccumulateGrad] | None = None  # a leaf's node in the graph
+        self._hooks: hooks.Hooks | None = None  # a leaf's, from `register_hook`
 
     def untyped_storage(self) -> Storage:
         """The memory that this tensor shows a part of."""
@@ -114,6 +96,7 @@ class TensorState:
         return self._storage
 
     def _layout(self) -> Layout:
+        """Its shape, strides and offset."""
         return layout_of(self._array, self._offset)
 
     def _show(self, storage: Storage, layout: Layout) -> None:
@@ -122,22 +105,11 @@ class TensorState:
         self._storage, self._offset = storage, layout.offset
         self._saved_memory = None
 
-    def _host(self) -> np.ndarray[Any, Any]:
-        """The values as a NumPy array: the tensor's own on the CPU, a copy from the GPU."""
-        host: np.ndarray[Any, Any] = to_device(self._array, np)
-        return host
 
-    def _from_host(self, array: np.ndarray[Any, Any]) -> Tensor:
-        """A new tensor on this one's device."""
-        return wrap(to_device(array, library_of(self._array)))
-
-
-# Ops need tensors, and the public class needs ops. Below that class, `Tensor` therefore means the
-# state at run time (enough for `isinstance`), and the whole class to a type checker.
-# The engine reaches ops as methods of that class: `_reread`, `_overwrite` and `_spread_over` are
-# in ops/rereading.py, and `_clone_like` is in ops/copying.py.
+# The public class needs the ops, and the ops need the engine. So in here `Tensor` means the state
+# at run time, which is enough for `isinstance`, and the whole class to a type checker.
 if TYPE_CHECKING:
-    from minigrad._tensor import Tensor
+    from minigrad._tensor import Tensor as Tensor
 else:
     Tensor = TensorState
 
@@ -147,16 +119,5 @@ def wrap(array: Array) -> Tensor:
     tensor = object.__new__(TensorState._public_class)
     tensor._start(array)
     if observers:
-        for observer in observers:
-            observer.tensor_made(tensor)
+        notify("tensor_made", tensor)
     return tensor
-
-
-def alias(tensor: Tensor, layout: Layout | None = None) -> Tensor:
-    """A new tensor on the same storage and version counter, with no history."""
-    storage = tensor.untyped_storage()
-    other = wrap(tensor._array if layout is None else strided(storage.cells, layout))
-    other._storage = storage
-    other._offset = tensor._offset if layout is None else layout.offset
-    other._counter = tensor._counter
-    return other

@@ -16,45 +16,25 @@ from __future__ import annotations
 
 import weakref
 
-from minigrad.core.arrays import Array
-from minigrad.core.errors import Place, quote, see
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import Layout
+from minigrad.core.advanced.forward_mode import carrier_of
+from minigrad.core.advanced.quoting import Place, quote, see
 from minigrad.core.graph import Edge, Edges, Grads, Node, attach, leaf_edge
-from minigrad.core.layout import Layout
-from minigrad.core.modes import modes
 from minigrad.core.saved import freed_error
-from minigrad.core.state import Tensor, alias
-from minigrad.core.tangents import carrier_of
-
-__all__ = [
-    "AsStridedBackward",
-    "CopySlices",
-    "View",
-    "edge_to",
-    "history_of",
-    "is_tracked",
-    "make_view",
-    "restricted_error",
-]
+from minigrad.core.state import Tensor
 
 
 class View:
     """What a view remembers about where it came from."""
 
-    __slots__ = ("base", "carrier", "restriction", "version")
-
     def __init__(self, parent: Tensor, restriction: str | None) -> None:
         earlier = parent._view
         self.base: Tensor = earlier.base if earlier else parent  # the root, never another view
-        self.carrier = carrier_of(parent)
         self.version = parent._counter.version  # at which the view's history is right
         # Some views have a history that could not be rebuilt from the base. This says why.
         self.restriction: str | None = restriction or (earlier.restriction if earlier else None)
-
-
-def make_view(parent: Tensor, layout: Layout, restriction: str | None = None) -> Tensor:
-    view = alias(parent, layout)
-    view._view = View(parent, restriction if modes.grad_enabled else "was made under no_grad")
-    return view
+        self.carrier = carrier_of(parent)  # for forward mode
 
 
 def is_tracked(tensor: Tensor) -> bool:
@@ -69,10 +49,8 @@ def history_of(tensor: Tensor) -> Edge | None:
         return tensor._edge
     if tensor._edge or view.base._requires_grad:
         if view.restriction:
-            written = (
-                f"its memory was then modified inplace:\n{quote(tensor._counter.last_write)}\n"
-            )
-            raise restricted_error(view, written)
+            line = quote(tensor._counter.last_write)
+            raise restricted_error(view, f"its memory was then modified inplace:\n{line}\n")
         attach(tensor, AsStridedBackward(edge_to(view.base), view.base._layout(), tensor._layout()))
         view.version = tensor._counter.version
     return tensor._edge
@@ -94,6 +72,14 @@ def restricted_error(view: View, event: str) -> RuntimeError:
     )
 
 
+# Below, `whole` is the layout of a base and `part` that of its view. Three ops move a gradient
+# between the two. For `part = whole[1:]` they come to this:
+#
+#     g._reread(whole, part)             g[1:], copied
+#     g._spread_over(whole, part)        zeros in the shape of the base, with g in [1:]
+#     g._overwrite(piece, whole, part)   a copy of g, with piece in [1:]
+
+
 class AsStridedBackward(Node):
     """Any view of a base, in one step: each element's gradient goes to the cell that it shows."""
 
@@ -110,21 +96,16 @@ class CopySlices(Node):
     """A write through a view, seen from the base: `inner` made one part, and the rest was kept."""
 
     def __init__(self, inner: Node, view: Tensor, base: Tensor, position: int) -> None:
-        self.inner = inner
-        self.position = position  # which of inner's inputs the view was: 0, except in a Function
+        self.inner = inner  # the node of the op that wrote
+        self.position = position  # which of its inputs the view was: 0, except in a Function
         self.whole, self.part = base._layout(), view._layout()
         edges = list(inner.edges)
         edges[position] = edge_to(base)
         super().__init__("CopySlices", edges)
         inner.wrapper = weakref.ref(self)
 
-    def edge_to_part(self, part: Array) -> Edge:
-        """If `inner` saved its result, that result is now a view of this node's output."""
-        edge = Edge(self, 0, part)
-        edge.shape = self.whole.shape
-        return Edge(AsStridedBackward(edge, self.whole, self.part), 0, part)
-
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
+        """The written part's gradient goes through `inner`, and the rest passes unchanged."""
         if self.freed_at:
             raise freed_error(self)
         (grad,) = grads
@@ -132,7 +113,7 @@ class CopySlices(Node):
             return [None] * len(wanted)
         inputs = list(self.inner.backward([grad._reread(self.whole, self.part)], wanted))
         if wanted[self.position]:
-            old = inputs[self.position]
+            old = inputs[self.position]  # the gradient for what the part held before the write
             old = grad.new_zeros(self.part.shape) if old is None else old.to(grad.dtype)
             inputs[self.position] = grad._overwrite(old, self.whole, self.part)
         return inputs
@@ -140,3 +121,9 @@ class CopySlices(Node):
     def free(self, place: Place) -> None:
         super().free(place)
         self.inner.free(place)
+
+    def edge_to_part(self, part: Array) -> Edge:
+        """If `inner` saved its result, that result is now a view of this node's output."""
+        edge = Edge(self, 0, part)
+        edge.shape = self.whole.shape
+        return Edge(AsStridedBackward(edge, self.whole, self.part), 0, part)

@@ -2,19 +2,12 @@
 
 from __future__ import annotations
 
-from minigrad.core.errors import readers_place, see
+from minigrad.core.advanced.quoting import readers_place, see
 from minigrad.core.graph import Node, attach
 from minigrad.core.modes import modes
 from minigrad.core.op import Args
 from minigrad.core.state import Tensor
 from minigrad.core.views import CopySlices, history_of, is_tracked, restricted_error
-
-__all__ = ["check_history", "check_memory", "count_write", "rebase"]
-
-_LEAF_ADVICE = (
-    "Its gradient belongs to the value that it has now. To update a parameter, write inside "
-    f"`with torch.no_grad():`. To compute with it, write to a clone(). {see(7)}"
-)
 
 
 def check_history(target: Tensor, args: Args) -> None:
@@ -31,7 +24,9 @@ def check_history(target: Tensor, args: Args) -> None:
     else:
         return
     raise RuntimeError(
-        f"an in-place operation would change {what} that requires grad. {_LEAF_ADVICE}"
+        f"an in-place operation would change {what} that requires grad. "
+        "Its gradient belongs to the value that it has now. To update a parameter, write inside "
+        f"`with torch.no_grad():`. To compute with it, write to a clone(). {see(7)}"
     )
 
 
@@ -47,18 +42,15 @@ def check_memory(target: Tensor, sources: Args) -> None:
         return
     for source in sources:
         if isinstance(source, Tensor) and source._storage is target._storage:
-            to, read = target._layout(), source._layout()
-            overlap = max(to.offset, read.offset) < min(to.end, read.end)
-            same = (to.offset, to.end, to.strides) == (read.offset, read.end, read.strides)
-            if overlap and not same and to.is_dense and read.is_dense:
+            if target._layout().partly_overlaps(source._layout()):  # as x[1:] and x[:-1] do
                 raise RuntimeError(
-                    "the source and the target of this write partly share a single memory "
-                    f"location, so it would read what it has just written. clone() the source. "
-                    f"{see(9)}"
+                    "the source and the target of this write partly share a single memory location,"
+                    f" so it would read what it has just written. clone() the source. {see(9)}"
                 )
 
 
 def count_write(target: Tensor) -> None:
+    """Raise the version that the target shares with its views and its detached tensors."""
     target._counter.version += 1
     target._counter.last_write = readers_place(skip=3)
 
@@ -67,7 +59,7 @@ def rebase(target: Tensor, node: Node, position: int = 0, output: int = 0) -> No
     """`node` has overwritten `target`, its input number `position`, and is now its history."""
     if target._view is None:
         attach(target, node, output)
-    else:
+    else:  # a write to a view is a write to its base, and the view then follows the base
         base = target._view.base
         attach(base, CopySlices(node, target, base, position))
         history_of(target)

@@ -10,13 +10,9 @@ from typing import TypeAlias
 import numpy as np
 
 from minigrad._tensor import Tensor
-from minigrad.core.arrays import strided
-from minigrad.core.errors import Place, quote
-from minigrad.core.graph import AccumulateGrad, Edge
-from minigrad.core.views import edge_to, history_of
+from minigrad.backend.arrays import strided
+from minigrad.extend import AccumulateGrad, Edge, Place, edge_to, history_of, quote
 from minigrad.viz.reading import is_overwritten, is_spent, reachable, unwrapped
-
-__all__ = ["Explanation", "explain"]
 
 Namer: TypeAlias = Callable[[Tensor], str]
 

@@ -7,14 +7,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from minigrad._tensor import Tensor
-from minigrad.core.graph import Grads, Node
-from minigrad.core.observers import Observer
-from minigrad.core.saved import Saved
 from minigrad.debug._memory_picture import Sample, memory_picture
 from minigrad.debug._watching import add_audit, watching
+from minigrad.extend import Grads, Node, Observer, Saved
 from minigrad.viz.picture import Picture
-
-__all__ = ["MemoryReport", "track_memory"]
 
 
 @contextmanager

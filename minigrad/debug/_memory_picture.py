@@ -6,8 +6,6 @@ from typing import NamedTuple
 from minigrad.viz.picture import Picture
 from minigrad.viz.svg import BLUE, ORANGE, Drawing, line, rect, tag, text
 
-__all__ = ["Sample", "memory_picture"]
-
 _WIDTH, _PLOT_TOP, _PLOT_BOTTOM = 344, 80, 200
 _MOST_BARS = 8
 

@@ -6,14 +6,9 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from minigrad.core.arrays import Array, device_of, to_device
-from minigrad.core.errors import quote, see
-from minigrad.core.graph import Node
-from minigrad.core.observers import Observer
-from minigrad.core.saved import Saved
+from minigrad.backend.arrays import Array, device_of, to_device
 from minigrad.debug._watching import add_audit, watching
-
-__all__ = ["catch_silent_writes"]
+from minigrad.extend import Node, Observer, Saved, quote, see
 
 
 @contextmanager

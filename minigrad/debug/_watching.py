@@ -4,11 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TypeAlias
 
-from minigrad.core.graph import Node
-from minigrad.core.observers import Observer, observers
-from minigrad.core.saved import Saved
-
-__all__ = ["add_audit", "watching"]
+from minigrad.extend import Node, Observer, Saved, observers
 
 Audit: TypeAlias = Callable[[Node, Saved], None]
 

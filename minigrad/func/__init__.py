@@ -8,12 +8,12 @@ second item is passed through without being differentiated.
 
 from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad.func._forward import jvp
 from minigrad.func._functional_call import functional_call
 from minigrad.func._jacobians import hessian, jacfwd, jacrev
 from minigrad.func._reverse import grad, grad_and_value, vjp
 from minigrad.func._vmap import vmap
-from minigrad.left_out import missing
 
 __all__ = [
     "functional_call",

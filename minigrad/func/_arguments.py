@@ -6,8 +6,6 @@ from typing import Any
 from minigrad._tensor import Tensor
 from minigrad.utils._nested import flatten, walk
 
-__all__ = ["Argnums", "Func", "choose", "outline", "split_aux", "tensors_in", "tensors_like"]
-
 Func = Callable[..., Any]
 Argnums = int | tuple[int, ...]
 

@@ -3,12 +3,10 @@
 from typing import Any
 
 from minigrad.autograd._passes import dual_of
-from minigrad.core.tangents import new_level, unpack_dual
-from minigrad.creation import zeros_like
+from minigrad.extend import forward_mode
 from minigrad.func._arguments import Func, split_aux, tensors_in, tensors_like
+from minigrad.ops.creation.constants import zeros_like
 from minigrad.utils._nested import unflatten
-
-__all__ = ["jvp"]
 
 
 def jvp(
@@ -24,10 +22,10 @@ def jvp(
     if not isinstance(primals, tuple):
         raise RuntimeError("jvp takes its primals and tangents as tuples: jvp(f, (x,), (v,)).")
     xs, vs = tensors_in(primals, "primals"), tensors_like(tangents, primals, "tangents")
-    with new_level() as level:
+    with forward_mode.new_level() as level:
         duals = unflatten(primals, [dual_of(x, v, level) for x, v in zip(xs, vs, strict=True)])
         output, aux = split_aux(func(*duals), has_aux)
-        unpacked = [unpack_dual(y, level) for y in tensors_in(output, "output")]
+        unpacked = [forward_mode.unpack_dual(y, level) for y in tensors_in(output, "output")]
     if strict and any(tangent is None for _, tangent in unpacked):
         raise RuntimeError("An output does not depend on the primals. strict=False gives zeros.")
     values = unflatten(output, [y for y, _ in unpacked])

@@ -7,8 +7,6 @@ from typing import Any
 from minigrad._tensor import Tensor
 from minigrad.nn import Module
 
-__all__ = ["functional_call"]
-
 Homes = dict[str, tuple[dict[str, Any], str]]  # for each dotted name, the dict and key that hold it
 
 

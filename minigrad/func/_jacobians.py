@@ -4,14 +4,12 @@ import functools
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad.creation import eye
 from minigrad.func._arguments import Argnums, Func, choose, tensors_in
 from minigrad.func._forward import jvp
 from minigrad.func._reverse import vjp
 from minigrad.func._vmap import vmap
+from minigrad.ops.creation.ranges import eye
 from minigrad.utils._nested import Path, flatten, walk
-
-__all__ = ["hessian", "jacfwd", "jacrev"]
 
 
 def jacrev(

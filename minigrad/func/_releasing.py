@@ -10,12 +10,8 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad.core.graph import AccumulateGrad, Node
-from minigrad.core.modes import is_grad_enabled, modes
-from minigrad.core.tangents import Level, make_dual, unpack_dual
+from minigrad.extend import AccumulateGrad, Node, forward_mode, is_grad_enabled, modes
 from minigrad.utils._nested import walk
-
-__all__ = ["mark_spent", "release"]
 
 # By id, since a WeakSet would compare tensors with `==`.
 _spent: weakref.WeakValueDictionary[int, Tensor] = weakref.WeakValueDictionary()
@@ -31,16 +27,16 @@ def release(tree: Any) -> Any:
     return walk(lambda value, _: _release(value, modes.levels, dead_ends), tree)
 
 
-def _release(value: Any, levels: Sequence[Level], dead_ends: set[Node]) -> Any:
+def _release(value: Any, levels: Sequence[forward_mode.Level], dead_ends: set[Node]) -> Any:
     if not isinstance(value, Tensor):
         return value
     # `detach` would drop the tangents, so take them off first and put them back after.
     for depth in reversed(range(len(levels))):
-        primal, tangent = unpack_dual(value, levels[depth])
+        primal, tangent = forward_mode.unpack_dual(value, levels[depth])
         if tangent is not None:
             primal = _release(primal, levels[:depth], dead_ends)
             tangent = _release(tangent, levels[:depth], dead_ends)
-            return make_dual(primal, tangent, levels[depth])
+            return forward_mode.make_dual(primal, tangent, levels[depth])
     return value if is_grad_enabled() and _leads_outside(value, dead_ends) else value.detach()
 
 

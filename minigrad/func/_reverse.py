@@ -10,8 +10,7 @@ from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.autograd._passes import pull_back
-from minigrad.core.modes import enable_grad, is_grad_enabled
-from minigrad.creation import ones_like
+from minigrad.extend import enable_grad, is_grad_enabled
 from minigrad.func._arguments import (
     Argnums,
     Func,
@@ -22,9 +21,8 @@ from minigrad.func._arguments import (
     tensors_like,
 )
 from minigrad.func._releasing import mark_spent, release
+from minigrad.ops.creation.constants import ones_like
 from minigrad.utils._nested import unflatten
-
-__all__ = ["grad", "grad_and_value", "vjp"]
 
 
 def grad(func: Func, argnums: Argnums = 0, has_aux: bool = False) -> Func:

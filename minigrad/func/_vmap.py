@@ -11,8 +11,6 @@ from minigrad.func._arguments import Func, outline
 from minigrad.random import get_rng_state, set_rng_state
 from minigrad.utils._nested import Path, describe, flatten, walk
 
-__all__ = ["vmap"]
-
 
 def vmap(
     func: Func,

@@ -3,21 +3,9 @@
 import operator
 from collections.abc import Sequence
 
+from minigrad._left_out import POINTER
 from minigrad._tensor import Tensor
-from minigrad.left_out import POINTER
 from minigrad.ops.arguments import check_tensor
-
-__all__ = [
-    "Pair",
-    "check_filters",
-    "check_images",
-    "check_padding_name",
-    "check_probability",
-    "padding_row",
-    "pair",
-    "refuse_data",
-    "refuse_unless",
-]
 
 Pair = int | Sequence[int]
 

@@ -2,9 +2,9 @@
 
 import math
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
-from minigrad.core.modes import no_grad
-from minigrad.left_out import missing
+from minigrad.extend import no_grad
 from minigrad.random import Generator
 
 __all__ = ["kaiming_uniform_", "normal_", "ones_", "uniform_", "zeros_"]

@@ -1,7 +1,7 @@
 """The kind of tensor that a module registers, and an optimizer trains."""
 
 from minigrad._tensor import Tensor
-from minigrad.creation import empty
+from minigrad.ops.creation.constants import empty
 
 __all__ = ["Parameter"]
 

@@ -3,11 +3,11 @@
 import warnings
 from collections.abc import Iterable, Iterator
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
-from minigrad.core.modes import no_grad
-from minigrad.creation import tensor
-from minigrad.left_out import missing
+from minigrad.extend import no_grad
 from minigrad.ops import stack
+from minigrad.ops.creation.from_data import tensor
 
 __all__ = ["clip_grad_norm_"]
 

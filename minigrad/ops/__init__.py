@@ -1,41 +1,36 @@
-"""The ops, a file for each family. An op's value, derivatives and docstring stand together."""
+"""The ops, by subject. An op's class, its function and its methods stand in one file.
 
-from minigrad.core.apply import renamed as renamed
-from minigrad.ops.arithmetic import (
-    add,
-    div,
-    floor_divide,
-    mul,
-    neg,
-    pow,
-    reciprocal,
-    remainder,
-    square,
-    sub,
-    true_divide,
+This is the index: `minigrad` has every function that is listed here.
+"""
+
+from minigrad.ops.copy import clone, detach
+from minigrad.ops.creation.constants import (
+    empty,
+    empty_like,
+    full,
+    full_like,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
 )
-from minigrad.ops.calculus import (
-    acos,
-    asin,
-    atan,
-    cos,
-    cosh,
-    erf,
-    exp,
-    log,
-    log1p,
-    log2,
-    log10,
-    rsqrt,
-    sigmoid,
-    sin,
-    sinh,
-    sqrt,
-    tan,
-    tanh,
+from minigrad.ops.creation.from_data import as_tensor, asarray, from_dlpack, from_numpy, tensor
+from minigrad.ops.creation.ranges import arange, eye, linspace
+from minigrad.ops.einstein_sum import einsum
+from minigrad.ops.indexing.brackets import nonzero
+from minigrad.ops.indexing.gather_scatter import (
+    gather,
+    index_add,
+    index_select,
+    masked_select,
+    scatter,
+    scatter_add,
 )
-from minigrad.ops.choosing import clamp, masked_fill, maximum, minimum, relu, where
-from minigrad.ops.comparisons import (
+from minigrad.ops.matrix_products import bmm, dot, matmul, mm, mv, outer
+from minigrad.ops.pointwise.activations import relu, sigmoid
+from minigrad.ops.pointwise.arithmetic import abs, add, mul, neg, sub
+from minigrad.ops.pointwise.clamping import clamp, maximum, minimum
+from minigrad.ops.pointwise.comparison import (
     allclose,
     eq,
     equal,
@@ -46,44 +41,44 @@ from minigrad.ops.comparisons import (
     isinf,
     isnan,
     le,
-    logical_and,
-    logical_not,
-    logical_or,
     lt,
     ne,
 )
-from minigrad.ops.contraction import einsum
-from minigrad.ops.copying import clone
-from minigrad.ops.gathering import (
-    gather,
-    index_add,
-    index_select,
-    masked_select,
-    scatter,
-    scatter_add,
+from minigrad.ops.pointwise.division import div, floor_divide, reciprocal, remainder, true_divide
+from minigrad.ops.pointwise.error_function import erf
+from minigrad.ops.pointwise.exp_log import exp, log, log1p, log2, log10
+from minigrad.ops.pointwise.logic import logical_and, logical_not, logical_or
+from minigrad.ops.pointwise.masking import masked_fill, where
+from minigrad.ops.pointwise.powers import pow, rsqrt, sqrt, square
+from minigrad.ops.pointwise.rounding import ceil, floor, round, sign
+from minigrad.ops.pointwise.trigonometry import acos, asin, atan, cos, cosh, sin, sinh, tan, tanh
+from minigrad.ops.random.factories import (
+    normal,
+    rand,
+    rand_like,
+    randint,
+    randn,
+    randn_like,
+    randperm,
 )
-from minigrad.ops.indexing import nonzero
-from minigrad.ops.joining import cat, chunk, split, stack, unbind
-from minigrad.ops.ordering import amax, amin, argmax, argmin, argsort, max, median, min, sort, topk
-from minigrad.ops.products import bmm, dot, matmul, mm, mv, outer
-from minigrad.ops.rearranging import diag, flip, roll, tril, triu
-from minigrad.ops.reductions import all, any, logsumexp, mean, norm, prod, std, sum, var
-from minigrad.ops.reshaping import flatten, reshape, squeeze, unsqueeze
-from minigrad.ops.rounding import abs, ceil, floor, round, sign
-from minigrad.ops.sampling import bernoulli, multinomial
-from minigrad.ops.scans import cumprod, cumsum, log_softmax, softmax
-from minigrad.ops.tracking import detach
-from minigrad.ops.views import (
-    as_strided,
-    broadcast_to,
-    diagonal,
-    movedim,
-    narrow,
-    permute,
-    select,
-    t,
-    transpose,
-)
+from minigrad.ops.random.sampling import bernoulli, multinomial
+from minigrad.ops.reduction.all_any import all, any
+from minigrad.ops.reduction.cumulative import cumprod, cumsum
+from minigrad.ops.reduction.min_max import amax, amin, argmax, argmin, max, min
+from minigrad.ops.reduction.norms import norm
+from minigrad.ops.reduction.softmax_logsumexp import log_softmax, logsumexp, softmax
+from minigrad.ops.reduction.sort_topk import argsort, median, sort, topk
+from minigrad.ops.reduction.sum_mean_prod import mean, prod, sum
+from minigrad.ops.reduction.var_std import std, var
+from minigrad.ops.shape.cat_stack import cat, stack
+from minigrad.ops.shape.expanding import broadcast_to
+from minigrad.ops.shape.flip_roll import flip, roll
+from minigrad.ops.shape.reshaping import flatten, reshape, squeeze, unsqueeze
+from minigrad.ops.shape.slicing import diagonal, narrow, select
+from minigrad.ops.shape.splitting import chunk, split, unbind
+from minigrad.ops.shape.strided import as_strided
+from minigrad.ops.shape.transposing import movedim, permute, t, transpose
+from minigrad.ops.shape.triangles import diag, tril, triu
 
 __all__ = [
     "abs",
@@ -94,10 +89,13 @@ __all__ = [
     "amax",
     "amin",
     "any",
+    "arange",
     "argmax",
     "argmin",
     "argsort",
     "as_strided",
+    "as_tensor",
+    "asarray",
     "asin",
     "atan",
     "bernoulli",
@@ -118,14 +116,21 @@ __all__ = [
     "div",
     "dot",
     "einsum",
+    "empty",
+    "empty_like",
     "eq",
     "equal",
     "erf",
     "exp",
+    "eye",
     "flatten",
     "flip",
     "floor",
     "floor_divide",
+    "from_dlpack",
+    "from_numpy",
+    "full",
+    "full_like",
     "gather",
     "ge",
     "gt",
@@ -136,6 +141,7 @@ __all__ = [
     "isinf",
     "isnan",
     "le",
+    "linspace",
     "log",
     "log10",
     "log1p",
@@ -165,10 +171,19 @@ __all__ = [
     "neg",
     "nonzero",
     "norm",
+    "normal",
+    "ones",
+    "ones_like",
     "outer",
     "permute",
     "pow",
     "prod",
+    "rand",
+    "rand_like",
+    "randint",
+    "randn",
+    "randn_like",
+    "randperm",
     "reciprocal",
     "relu",
     "remainder",
@@ -196,6 +211,7 @@ __all__ = [
     "t",
     "tan",
     "tanh",
+    "tensor",
     "topk",
     "transpose",
     "tril",
@@ -205,4 +221,6 @@ __all__ = [
     "unsqueeze",
     "var",
     "where",
+    "zeros",
+    "zeros_like",
 ]

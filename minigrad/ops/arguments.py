@@ -2,74 +2,23 @@
 
 from __future__ import annotations
 
-import functools
 import math
 import operator
-from collections.abc import Callable
-from typing import Any, SupportsIndex, TypeAlias, TypeVar, cast
+from typing import Any, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
-from minigrad.core.dtypes import NumpyDtype
-from minigrad.core.layout import Shape
-from minigrad.core.state import Tensor
-
-__all__ = [
-    "Dims",
-    "Number",
-    "Operand",
-    "check_floating",
-    "check_mask",
-    "check_same_dtype",
-    "check_tensor",
-    "dim_of",
-    "dims_of",
-    "fitted",
-    "flag",
-    "integer",
-    "integers",
-    "new_shape",
-    "number",
-    "numpy_keywords",
-    "sequence_of",
-    "tensor_op",
-    "tuple_of",
-]
+from minigrad.backend.dtypes import NumpyDtype
+from minigrad.backend.layout import Shape
+from minigrad.extend import Tensor
 
 Number: TypeAlias = bool | int | float
+
+
 Operand: TypeAlias = Tensor | Number
+
+
 Dims: TypeAlias = int | tuple[int, ...] | list[int] | None
-
-F = TypeVar("F", bound=Callable[..., Any])
-
-
-def numpy_keywords(function: F) -> F:
-    """Accept `axis=` for `dim=`, and `keepdims=` for `keepdim=`."""
-
-    @functools.wraps(function)
-    def call(*args: Any, **kwargs: Any) -> Any:
-        return function(*args, **_respelled(kwargs))
-
-    return cast(F, call)
-
-
-def tensor_op(function: F) -> F:
-    """Check that the first argument is a tensor, and accept NumPy's keywords."""
-
-    @functools.wraps(function)
-    def call(input: Any, *args: Any, **kwargs: Any) -> Any:
-        if not isinstance(input, Tensor):
-            check_tensor(input, f"the input of {function.__name__}")
-        return function(input, *args, **_respelled(kwargs)) if kwargs else function(input, *args)
-
-    return cast(F, call)
-
-
-def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
-    for theirs, ours in ("axis", "dim"), ("keepdims", "keepdim"):
-        if theirs in kwargs and ours not in kwargs:
-            kwargs[ours] = kwargs.pop(theirs)
-    return kwargs
 
 
 def check_tensor(value: Any, what: str) -> None:

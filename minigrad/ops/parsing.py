@@ -8,15 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.core import dtypes
-from minigrad.core.arrays import QUIET, Array
-from minigrad.core.dtypes import NumpyDtype
-from minigrad.core.errors import warn
-from minigrad.core.modes import modes
-from minigrad.core.state import Tensor
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import QUIET, Array
+from minigrad.backend.dtypes import NumpyDtype
+from minigrad.extend import Tensor, modes, warn
 from minigrad.ops.arguments import fitted
-
-__all__ = ["array_from", "shareable"]
 
 
 def shareable(array: Any) -> Array:

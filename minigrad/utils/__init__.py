@@ -7,7 +7,7 @@ and Jacinle libraries.
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 from minigrad.utils._convert import (
     as_cpu,
     as_cuda,

@@ -9,21 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from minigrad import creation
+from minigrad import ops
 from minigrad._tensor import Tensor
-from minigrad.core.errors import warn
+from minigrad.extend import warn
 from minigrad.utils._nested import Path, describe, walk
-
-__all__ = [
-    "as_cpu",
-    "as_cuda",
-    "as_detached",
-    "as_float",
-    "as_numpy",
-    "as_tensor",
-    "as_variable",
-    "mark_volatile",
-]
 
 
 def as_tensor(obj: Any) -> Any:
@@ -32,7 +21,7 @@ def as_tensor(obj: Any) -> Any:
     >>> torch.utils.as_tensor({"size": (2, 0.5), "name": "box"})
     {'size': (tensor(2), tensor(0.5000)), 'name': 'box'}
     """
-    return _convert(creation.as_tensor, obj, "a tensor")
+    return _convert(ops.as_tensor, obj, "a tensor")
 
 
 def as_numpy(obj: Any) -> Any:

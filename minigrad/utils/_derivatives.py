@@ -5,12 +5,10 @@ from typing import Any
 
 from minigrad import ops
 from minigrad._tensor import Tensor
+from minigrad.autograd._differentiate import grad
 from minigrad.autograd._passes import jacobian_by_rows
-from minigrad.core.modes import enable_grad
-from minigrad.creation import zeros_like
-from minigrad.ops.differentiating import grad
-
-__all__ = ["hessian", "jacobian"]
+from minigrad.extend import enable_grad
+from minigrad.ops.creation.constants import zeros_like
 
 
 def jacobian(

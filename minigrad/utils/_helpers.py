@@ -8,25 +8,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from minigrad import creation, cuda
+from minigrad import cuda, ops
 from minigrad._tensor import Tensor
-from minigrad.core.devices import device
-from minigrad.core.dtypes import get_default_dtype
+from minigrad.backend.devices import device
+from minigrad.backend.dtypes import get_default_dtype
 from minigrad.ops.arguments import check_tensor
 from minigrad.random import manual_seed
-
-__all__ = [
-    "detach_copy_tensors",
-    "detach_tensor_dict",
-    "dict_values_to_tensor",
-    "get_device",
-    "grads_to_none",
-    "is_numeric",
-    "is_optimizable_leaf_tensor",
-    "one_hot",
-    "seed",
-    "update_tensor_data",
-]
 
 Key = TypeVar("Key")
 
@@ -117,7 +104,7 @@ def dict_values_to_tensor(dictionary: Mapping[Key, Any]) -> dict[Key, Any]:
         raise RuntimeError(f"The tensors must share one device, but got {found}. Move them first.")
     target = next(iter(devices.values()), None)
     return {
-        key: creation.tensor(float(val), device=target)
+        key: ops.tensor(float(val), device=target)
         if is_numeric(val) and key not in devices
         else val
         for key, val in dictionary.items()
@@ -131,11 +118,11 @@ def one_hot(labels: Tensor | Sequence[int], n_classes: int) -> Tensor:
     tensor([[0., 0., 1.],
             [1., 0., 0.]])
     """
-    labels = creation.as_tensor(labels)
+    labels = ops.as_tensor(labels)
     if labels.ndim == 0 or labels.numel() != len(labels):
         raise ValueError(f"one_hot needs labels of shape [N] or [N, 1], not {list(labels.shape)}.")
     column = labels.reshape(len(labels), 1)
-    matches = column == creation.arange(operator.index(n_classes), device=labels.device)
+    matches = column == ops.arange(operator.index(n_classes), device=labels.device)
     strays = column[~matches.any(1)]
     if len(strays):
         raise ValueError(

@@ -4,9 +4,7 @@ import copy
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from minigrad._size import Size
-
-__all__ = ["Path", "describe", "flatten", "unflatten", "walk"]
+from minigrad._tensor.size import Size
 
 Path = tuple[Any, ...]  # The keys and positions that lead to a leaf.
 

@@ -7,11 +7,10 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.autograd.graph import saved_tensors_hooks
-from minigrad.core.errors import warn
-from minigrad.core.modes import enable_grad, is_grad_enabled
-from minigrad.left_out import missing
+from minigrad.extend import enable_grad, is_grad_enabled, warn
 from minigrad.random import get_rng_state, set_rng_state
 
 __all__ = ["CheckpointError", "checkpoint", "checkpoint_sequential"]

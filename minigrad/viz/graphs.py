@@ -5,12 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from minigrad.core.elementwise import Elementwise
-from minigrad.core.graph import AccumulateGrad, Node
-from minigrad.core.record import OpNode
-from minigrad.core.saved import Packed, Saved
-from minigrad.core.state import Storage, Tensor
-from minigrad.core.views import is_tracked
+from minigrad.extend import (
+    AccumulateGrad,
+    Elementwise,
+    Node,
+    OpNode,
+    Packed,
+    Saved,
+    Storage,
+    Tensor,
+    is_tracked,
+)
 from minigrad.viz.diagram import Box, Link, Row, as_text, draw, plan
 from minigrad.viz.picture import Picture
 from minigrad.viz.reading import (

@@ -8,12 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.core.arrays import Array, to_device
-from minigrad.core.graph import Edge, Node
-from minigrad.core.record import OpNode
-from minigrad.core.saved import Saved
-from minigrad.core.state import Tensor
-from minigrad.core.views import CopySlices, edge_to
+from minigrad.backend.arrays import Array, to_device
+from minigrad.extend import CopySlices, Edge, Node, OpNode, Saved, Tensor, edge_to
 
 __all__ = [
     "brief",

@@ -6,10 +6,8 @@ import uuid
 from collections import defaultdict
 from typing import NamedTuple
 
-from minigrad.core.backward import BackwardPass, fit
-from minigrad.core.graph import Edge, Edges, Grads, Node
-from minigrad.core.state import Tensor
-from minigrad.ops.differentiating import roots_and_seeds
+from minigrad.autograd._differentiate import roots_and_seeds
+from minigrad.extend import BackwardPass, Edge, Edges, Grads, Node, Tensor, fit
 from minigrad.viz.diagram import Box, Link, Row, draw, plan
 from minigrad.viz.graphs import Survey
 from minigrad.viz.picture import KEEP_KEYS, Picture, scrolling

@@ -7,9 +7,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from minigrad.core.arrays import device_of
-from minigrad.core.layout import Layout
-from minigrad.core.state import Storage, Tensor, VersionCounter
+from minigrad.backend.arrays import device_of
+from minigrad.backend.layout import Layout
+from minigrad.extend import Storage, Tensor, VersionCounter
 from minigrad.viz import svg
 from minigrad.viz.picture import Picture
 from minigrad.viz.reading import brief, counted, edge_of, reachable, with_names

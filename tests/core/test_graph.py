@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import minigrad as torch
-from minigrad.core.op import Op
+from minigrad.extend import Op
 
 
 def leaf(*values):

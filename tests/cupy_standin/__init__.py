@@ -18,7 +18,7 @@ __all__ = ["MODULES", "Refused", "installed", "watch"]
 @contextlib.contextmanager
 def installed(modules=MODULES):
     """Make `import cupy` find `modules`, and put everything back afterwards."""
-    from minigrad.core import gpu
+    from minigrad.backend import gpu
 
     before = {name: sys.modules[name] for name in modules if name in sys.modules}
     pool, allocator = gpu.pool, hardware.get_allocator()

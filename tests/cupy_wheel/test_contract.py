@@ -12,7 +12,7 @@ import cupy
 import numpy as np
 import pytest
 
-from minigrad.core import gpu
+from minigrad.backend import gpu
 from tests.cupy_standin import MODULES, allowed
 
 
@@ -118,8 +118,8 @@ def test_other_call(real, text):
 
 def test_real_views_have_the_layout_that_minigrad_asks_for(monkeypatch):
     """A view reads no memory, so an array over a made-up address will do."""
-    from minigrad.core import arrays
-    from minigrad.core.layout import Layout
+    from minigrad.backend import arrays
+    from minigrad.backend.layout import Layout
 
     monkeypatch.setattr(gpu, "library", lambda: cupy)
     start = cupy.cuda.MemoryPointer(cupy.cuda.UnownedMemory(4096, 96, None, device_id=0), 0)

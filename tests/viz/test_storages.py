@@ -7,7 +7,7 @@ import pytest
 
 import minigrad as torch
 from minigrad import viz
-from minigrad.core.layout import Layout
+from minigrad.backend.layout import Layout
 from minigrad.viz.storages import _indices
 
 

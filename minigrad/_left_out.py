@@ -1,0 +1,165 @@
+"""What to say when someone asks for a part of PyTorch that minigrad does not have."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from types import ModuleType
+from typing import NoReturn
+
+POINTER = 'See the page "Differences from PyTorch" in the documentation.'
+
+# Each part of PyTorch that is left out on purpose, with the names that people reach it by.
+PARTS = {
+    "complex numbers": "complex complex32 complex64 complex128 cfloat cdouble real imag conj angle "
+    "polar view_as_complex view_as_real",
+    "bfloat16": "bfloat16 BFloat16Tensor is_bf16_supported",
+    "sparse tensors": "sparse sparse_coo sparse_csr sparse_coo_tensor sparse_csr_tensor to_sparse "
+    "to_dense",
+    "quantized tensors": "ao quantization quantize_per_tensor dequantize qint8 quint8 qint32",
+    "matrix decompositions and solvers": "linalg inverse pinverse det logdet svd qr cholesky",
+    "Fourier transforms": "fft stft istft",
+    "compilation and export": "compile compiler jit fx export onnx",
+    "automatic mixed precision": "amp autocast GradScaler",
+    "training on several devices": "distributed multiprocessing parallel DataParallel",
+    "probability distributions": "distributions",
+    "special functions": "special",
+    "backends and their settings": "backends mps xpu",
+    "the profiler": "profiler",
+    "tensor subclass dispatch": "overrides as_subclass",
+}
+
+# Well-known names whose work is easily done with what minigrad has.
+INSTEAD = {
+    "addmm": "input + a @ b",
+    "concat concatenate hstack vstack": "cat",
+    "clip": "clamp",
+    "storage": "untyped_storage",
+    "type": "to(dtype)",
+    "reshape_as": "reshape(other.shape)",
+    "swapaxes swapdims": "transpose",
+    "tile": "Tensor.repeat",
+    "trace": "x.diagonal().sum()",
+    "lerp": "start + weight * (end - start)",
+    "count_nonzero": "(x != 0).sum()",
+    "take_along_dim": "gather",
+    "tensordot": "einsum",
+    "vmap": "func.vmap",
+    "IntTensor DoubleTensor HalfTensor ByteTensor BoolTensor": "tensor(data, dtype=...)",
+    "short byte char": "to(dtype)",
+    "new new_tensor": "tensor(data, dtype=x.dtype, device=x.device)",
+    "ravel": "flatten",
+    "clamp_min clamp_max": "clamp",
+    "multiply": "mul",
+    "divide": "div",
+    "subtract": "sub",
+    "ndimension": "dim",
+    "newaxis": "None",
+    "randint_like": "randint(low, high, x.shape)",
+    "names rename refine_names align_to align_as": "minigrad.named",
+    "Softmax": "nn.functional.softmax",
+    "LogSoftmax": "nn.functional.log_softmax",
+    "NLLLoss": "nn.functional.nll_loss",
+    "BCELoss binary_cross_entropy": "nn.BCEWithLogitsLoss, on the scores before the sigmoid,",
+    "L1Loss l1_loss": "(input - target).abs().mean()",
+    "LeakyReLU leaky_relu": "where(x > 0, x, slope * x)",
+    "SiLU silu": "x * x.sigmoid()",
+    "MultiheadAttention": "nn.functional.scaled_dot_product_attention",
+    "constant_": "fill_ under no_grad",
+    "clip_grad_value_": "p.grad.clamp_(-limit, limit) for each parameter",
+    "lr_scheduler": 'group["lr"] = ... for each of optimizer.param_groups',
+    "random_split Subset": "randperm and indexing",
+}
+
+# Well-known attributes of PyTorch's tensors. Any other gets Python's ordinary error.
+METHODS = """
+H addcdiv addcmul addmm align_as align_to angle argwhere as_subclass atan2 bfloat16 bincount byte
+cfloat char cholesky clamp_max clamp_max_ clamp_min clamp_min_ clip clip_ conj count_nonzero cross
+cumsum_ dequantize det diff dist divide expm1 exponential_ fill_diagonal_ fmod get_device imag
+index_copy index_copy_ index_fill index_fill_ index_put inverse is_complex is_cpu is_inference
+is_set_to is_sparse itemsize kron kthvalue layout lerp logdet logical_xor masked_scatter
+matrix_power mode moveaxis multiply names nan_to_num nanmean nansum nbytes ndimension negative new
+new_empty new_tensor pin_memory put_ qr quantile random_ ravel real refine_names
+register_post_accumulate_grad_hook rename repeat_interleave reshape_as resize_ scatter_reduce
+scatter_reduce_ set_ share_memory_ short storage subtract svd swapaxes swapdims take take_along_dim
+tensor_split tile to_dense to_sparse trace transpose_ tril_ triu_ trunc type unflatten unfold unique
+"""
+
+# The same for PyTorch's modules and containers.
+MODULE_METHODS = """
+bfloat16 clear compile get_buffer get_parameter get_submodule half insert pop register_backward_hook
+register_forward_pre_hook register_full_backward_hook register_full_backward_pre_hook
+register_module set_submodule share_memory to_empty type
+"""
+
+
+def reason(path: str) -> str | None:
+    """Say why `path` is missing, if its last part is a name listed above."""
+    name = path.rpartition(".")[2]
+    for part, names in PARTS.items():
+        if name in names.split():
+            return f"{path} is not available: minigrad leaves out {part} on purpose. {POINTER}"
+    for names, other in INSTEAD.items():
+        if name in names.split():
+            return f"{path} is left out of minigrad; use {other} instead. {POINTER}"
+    return None
+
+
+def missing(owner: str, name: str) -> AttributeError:
+    """Return the error for an attribute that `owner`, a module or a class, does not have."""
+    return AttributeError(
+        reason(f"{owner}.{name}")
+        or f"{owner} has no attribute {name!r}. If PyTorch has one, minigrad leaves it out. "
+        + POINTER
+    )
+
+
+def submodule(package: str, name: str) -> ModuleType:
+    """For a package's `__getattr__`: load a submodule on first use, or say why there is none."""
+    path = f"{package}.{name}"
+    try:
+        if name.isidentifier() and not name.startswith("__"):
+            return importlib.import_module(path)
+    except ModuleNotFoundError as error:
+        if error.name not in (path, None):  # it is there, but something that it needs is not
+            raise
+    raise missing(package, name)
+
+
+class Absent:
+    """A class attribute that explains its own absence."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __get__(self, tensor: object, owner: type) -> NoReturn:
+        raise missing("Tensor", self.name)
+
+
+class LeftOutMethods:
+    """A base class of Tensor. A `__getattr__` would do, but it slows down every attribute."""
+
+    __slots__ = ()
+
+    def __dir__(self) -> list[str]:
+        """Keep the absent names out of tab completion."""
+        return [name for name in super().__dir__() if hasattr(type(self), name)]
+
+
+for method in METHODS.split():
+    setattr(LeftOutMethods, method, Absent(method))
+
+
+class LeftOutFinder:
+    """Python asks this last, about modules that it could not find anywhere else."""
+
+    @staticmethod
+    def find_spec(fullname: str, path: object = None, target: object = None) -> None:
+        if fullname.startswith("minigrad.") and (message := reason(fullname)):
+            raise ModuleNotFoundError(message)  # with a name, `from ... import` would hide it
+
+
+def explain_imports() -> None:
+    """Make `import minigrad.linalg` and `from minigrad import linalg` give the reason too."""
+    if LeftOutFinder not in sys.meta_path:
+        sys.meta_path.append(LeftOutFinder)

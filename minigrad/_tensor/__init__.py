@@ -1,0 +1,234 @@
+"""Tensors: the public class. Its fields come from the engine, and its methods from each op's file.
+
+To find a method, follow the import of the base class that is named for its subject.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, overload
+
+import numpy as np
+
+from minigrad._left_out import LeftOutMethods
+from minigrad._tensor.exporting import ExportingMethods
+from minigrad._tensor.gradients import GradientMethods
+from minigrad._tensor.legacy import legacy_array
+from minigrad._tensor.pickling import PicklingMethods
+from minigrad._tensor.printing import format_tensor
+from minigrad._tensor.size import Size
+from minigrad.backend import devices, dtypes
+from minigrad.backend.arrays import address, device_of
+from minigrad.extend import TensorState, apply, wrap
+from minigrad.ops.arguments import dim_of
+from minigrad.ops.copy import CopyMethods
+from minigrad.ops.creation.constants import CreationMethods
+from minigrad.ops.indexing.brackets import BracketMethods
+from minigrad.ops.indexing.gather_scatter import GatherScatterMethods
+from minigrad.ops.matrix_products import MatrixProductMethods
+from minigrad.ops.pointwise.activations import ActivationMethods
+from minigrad.ops.pointwise.arithmetic import ArithmeticMethods
+from minigrad.ops.pointwise.clamping import ClampingMethods
+from minigrad.ops.pointwise.comparison import ComparisonMethods
+from minigrad.ops.pointwise.division import DivisionMethods
+from minigrad.ops.pointwise.error_function import ErfMethods
+from minigrad.ops.pointwise.exp_log import ExpLogMethods
+from minigrad.ops.pointwise.logic import LogicMethods
+from minigrad.ops.pointwise.masking import MaskingMethods
+from minigrad.ops.pointwise.powers import PowerMethods
+from minigrad.ops.pointwise.rounding import RoundingMethods
+from minigrad.ops.pointwise.trigonometry import TrigonometryMethods
+from minigrad.ops.random.sampling import SamplingMethods
+from minigrad.ops.reduction.all_any import TruthMethods
+from minigrad.ops.reduction.cumulative import CumulativeMethods
+from minigrad.ops.reduction.min_max import MinMaxMethods
+from minigrad.ops.reduction.norms import NormMethods
+from minigrad.ops.reduction.softmax_logsumexp import SoftmaxMethods
+from minigrad.ops.reduction.sort_topk import SortingMethods
+from minigrad.ops.reduction.sum_mean_prod import SumMethods
+from minigrad.ops.reduction.var_std import VarianceMethods
+from minigrad.ops.shape.expanding import ExpandingMethods
+from minigrad.ops.shape.flip_roll import FlipRollMethods
+from minigrad.ops.shape.reshaping import ReshapingMethods
+from minigrad.ops.shape.slicing import SlicingMethods
+from minigrad.ops.shape.splitting import SplittingMethods
+from minigrad.ops.shape.strided import StridedMethods
+from minigrad.ops.shape.transposing import TransposingMethods
+from minigrad.ops.shape.triangles import TriangleMethods
+
+
+class Tensor(
+    TensorState,
+    ActivationMethods,
+    ArithmeticMethods,
+    BracketMethods,
+    ClampingMethods,
+    ComparisonMethods,
+    CopyMethods,
+    CreationMethods,
+    CumulativeMethods,
+    DivisionMethods,
+    ErfMethods,
+    ExpLogMethods,
+    ExpandingMethods,
+    ExportingMethods,
+    FlipRollMethods,
+    GatherScatterMethods,
+    GradientMethods,
+    LogicMethods,
+    MaskingMethods,
+    MatrixProductMethods,
+    MinMaxMethods,
+    NormMethods,
+    PicklingMethods,
+    PowerMethods,
+    ReshapingMethods,
+    RoundingMethods,
+    SamplingMethods,
+    SlicingMethods,
+    SoftmaxMethods,
+    SortingMethods,
+    SplittingMethods,
+    StridedMethods,
+    SumMethods,
+    TransposingMethods,
+    TriangleMethods,
+    TrigonometryMethods,
+    TruthMethods,
+    VarianceMethods,
+    LeftOutMethods,
+):
+    """An n-dimensional array of numbers that can remember how it was computed.
+
+    Make one with `torch.tensor(data)`. Calling the class is the old way: `Tensor([1, 2])` always
+    holds floats, and `Tensor(2, 3)` is `empty(2, 3)`.
+    """
+
+    def __init__(self, *args: Any, **keywords: Any) -> None:
+        if keywords:
+            raise TypeError(f"Tensor(...) takes no {min(keywords)}=; use torch.tensor(data, ...)")
+        if len(args) == 1 and isinstance(args[0], Tensor):
+            model = args[0][...] if type(self) is Tensor else args[0].detach()
+        else:
+            model = wrap(legacy_array(args, dtypes.get_default_dtype().numpy))
+        model.untyped_storage()
+        for field in TensorState.__slots__:
+            if field != "__weakref__":
+                setattr(self, field, getattr(model, field))
+
+    # What it is
+
+    @property
+    def shape(self) -> Size:
+        """The size of each dimension."""
+        return tuple.__new__(Size, self._array.shape)  # skips the checks in `Size(...)`
+
+    @property
+    def ndim(self) -> int:
+        """The number of dimensions."""
+        return len(self._array.shape)
+
+    @property
+    def dtype(self) -> dtypes.dtype:
+        """The type of the elements."""
+        return dtypes.dtype_of(self._array.dtype)
+
+    @property
+    def device(self) -> devices.device:
+        """Where the memory is."""
+        return device_of(self._array)
+
+    @property
+    def is_cuda(self) -> bool:
+        """Whether the memory is on the GPU."""
+        return type(self._array) is not np.ndarray
+
+    @overload
+    def size(self) -> Size: ...
+    @overload
+    def size(self, dim: int) -> int: ...
+    def size(self, dim: int | None = None) -> Any:
+        """The shape, or the size of one dimension."""
+        return self.shape if dim is None else self.shape[dim_of(dim, self.ndim)]
+
+    def dim(self) -> int:
+        """The number of dimensions."""
+        return self.ndim
+
+    def numel(self) -> int:
+        """The number of elements."""
+        return int(self._array.size)
+
+    nelement = numel
+
+    def is_floating_point(self) -> bool:
+        """Whether the elements are floats."""
+        return bool(self._array.dtype.kind == "f")
+
+    def __len__(self) -> int:
+        if not self.ndim:
+            raise TypeError("a 0-dim tensor has no len(); .item() gives its number")
+        return len(self._array)
+
+    def __iter__(self) -> Iterator[Tensor]:
+        if not self.ndim:
+            raise TypeError("iteration over a 0-dim tensor; .item() gives its number")
+        return iter(self.unbind())
+
+    def __reversed__(self) -> Tensor:
+        return self.flip(0)
+
+    def __contains__(self, value: Any) -> bool:
+        if not isinstance(value, Tensor | int | float | np.number):
+            raise RuntimeError(f"a tensor can contain numbers, not {type(value).__name__}")
+        return bool((self == value).any())
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    __repr__ = format_tensor
+
+    def __format__(self, spec: str) -> str:
+        return object.__format__(self, spec) if self.ndim else format(self.item(), spec)
+
+    # Where it is in memory
+
+    def element_size(self) -> int:
+        """The bytes in one element."""
+        return self.dtype.itemsize
+
+    @overload
+    def stride(self) -> tuple[int, ...]: ...
+    @overload
+    def stride(self, dim: int) -> int: ...
+    def stride(self, dim: int | None = None) -> Any:
+        """How many cells of the storage one step along each dimension moves."""
+        strides = self._layout().strides
+        return strides if dim is None else strides[dim_of(dim, self.ndim)]
+
+    def storage_offset(self) -> int:
+        """The cell of the storage that holds the first element."""
+        return self._offset
+
+    def data_ptr(self) -> int:
+        """The address of the first element."""
+        return address(self._array) if self._array.size else 0
+
+    def is_contiguous(self) -> bool:
+        """Whether the rows lie one after another in memory, with no gaps."""
+        return bool(self._array.flags.c_contiguous)
+
+    @property
+    def _base(self) -> Tensor | None:
+        """For a view, the tensor whose memory it shows."""
+        return None if self._view is None else self._view.base
+
+    @property
+    def _version(self) -> int:
+        """How many in-place writes its version counter has seen."""
+        return self._counter.version
+
+    _apply = staticmethod(apply)  # for the parts of the engine that lie below `apply`
+
+
+TensorState._public_class = Tensor  # the class of every tensor that the engine makes

@@ -1,0 +1,134 @@
+"""Gradients: starting, stopping and inspecting a tensor's part in the graph."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.extend import (
+    Tensor,
+    backward,
+    get_data,
+    history_of,
+    is_tracked,
+    register_hook,
+    retain_grad,
+    see,
+    set_data,
+    warn,
+)
+from minigrad.ops.arguments import check_tensor
+
+
+def detach_(input: Tensor) -> Tensor:
+    """Cut this tensor itself off from the graph, making it a leaf."""
+    if input._view is not None:
+        raise RuntimeError(
+            f"a view has its base's history, so it can't detach in place. Use detach(). {see(6)}"
+        )
+    input._edge, input._requires_grad, input._tangents = None, False, None
+    return input
+
+
+def requires_grad_(input: Tensor, requires_grad: bool = True) -> Tensor:
+    """Choose whether ops on this leaf are recorded, so that backward fills its `.grad`."""
+    if not isinstance(requires_grad, bool):
+        raise TypeError(f"requires_grad must be True or False, not {requires_grad!r}")
+    if not (requires_grad and history_of(input)):
+        set_requires_grad(input, requires_grad)
+    return input
+
+
+def set_requires_grad(input: Tensor, requires_grad: bool) -> None:
+    if not isinstance(requires_grad, bool):
+        raise RuntimeError(f"requires_grad must be True or False, not {requires_grad!r}")
+    if edge := history_of(input):
+        raise RuntimeError(
+            f"you can only change requires_grad on a leaf, and this tensor was computed "
+            f"({edge.node.label}). For the same values without history, use detach(). {see(7)}"
+        )
+    if requires_grad and not input.is_floating_point():
+        raise RuntimeError(
+            f"only floating point tensors can require gradients, and this one is {input.dtype}. "
+            f"Write 1.0 for 1, or convert with .float(). {see(7)}"
+        )
+    input._requires_grad = requires_grad
+
+
+def get_grad(input: Tensor) -> Tensor | None:
+    if input._grad is None and input._edge is not None and not input._retains_grad:
+        warn(
+            f"this tensor is not a leaf: it was computed ({input._edge.node.label}), so backward "
+            "passes its gradient on and leaves .grad as None. Read the .grad of the leaf that it "
+            f"came from, or call retain_grad() on it before backward. {see(7)}"
+        )
+    return input._grad
+
+
+def set_grad(input: Tensor, grad: Tensor | None) -> None:
+    if grad is not None:
+        check_tensor(grad, ".grad, unless it is None,")
+        got, wanted = [(tuple(t.shape), t.dtype, str(t.device)) for t in (grad, input)]
+        if got != wanted or grad is input:
+            raise RuntimeError(
+                f".grad must be another tensor with the shape, dtype and device {wanted}, not {got}"
+            )
+    input._grad = grad
+
+
+class GradientMethods:
+    backward = backward
+    detach_ = detach_
+    register_hook = register_hook
+    requires_grad_ = requires_grad_
+    retain_grad = retain_grad
+
+    @property
+    def requires_grad(self: Any) -> bool:
+        """Whether ops on this tensor are recorded."""
+        return is_tracked(self)
+
+    @requires_grad.setter
+    def requires_grad(self: Any, value: bool) -> None:
+        set_requires_grad(self, value)
+
+    @property
+    def grad_fn(self: Any) -> Any:
+        """The node of the op that made this tensor, or None for a leaf."""
+        edge = history_of(self)
+        return None if edge is None else edge.node.public()
+
+    @property
+    def is_leaf(self: Any) -> bool:
+        """True if no recorded op made this tensor. Backward fills `.grad` only for leaves."""
+        return history_of(self) is None
+
+    @property
+    def grad(self: Any) -> Tensor | None:
+        """The sum of the gradients that backward has left here; None until the first."""
+        return get_grad(self)
+
+    @grad.setter
+    def grad(self: Any, value: Tensor | None) -> None:
+        set_grad(self, value)
+
+    @grad.deleter
+    def grad(self: Any) -> None:
+        set_grad(self, None)
+
+    @property
+    def data(self: Any) -> Tensor:
+        """The same memory with no history, and with a version counter of its own.
+
+        Unlike a write through `detach()`, one through `.data` is hidden from backward, which may
+        then give a wrong gradient without an error.
+        """
+        return get_data(self)
+
+    @data.setter
+    def data(self: Any, value: Tensor) -> None:
+        set_data(self, value)
+
+    @property
+    def retains_grad(self: Any) -> bool:
+        """Whether `retain_grad()` was called on this non-leaf."""
+        return bool(self._retains_grad)

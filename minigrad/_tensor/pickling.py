@@ -1,0 +1,47 @@
+"""Copying and pickling tensors with the standard library."""
+
+from __future__ import annotations
+
+import copy
+from typing import Any
+
+from minigrad.backend.layout import Layout
+from minigrad.extend import Storage, Tensor, is_tracked, see
+
+
+def reduce(input: Tensor, protocol: Any = None) -> tuple[Any, ...]:
+    """For `pickle`. As in PyTorch, each tensor comes back with a storage of its own."""
+    storage = Storage(input.untyped_storage().cells[:])  # new objects, which pickle has not seen
+    parts = type(input), storage, tuple(input._layout()), is_tracked(input)
+    return rebuild, parts, vars(input) or None
+
+
+def rebuild(cls: type[Tensor], storage: Storage, layout: Any, requires_grad: bool) -> Tensor:
+    tensor = object.__new__(cls)
+    tensor._start(storage.cells)
+    tensor._show(storage, Layout(*layout))
+    tensor._requires_grad = requires_grad
+    return tensor
+
+
+def shallow_copy(input: Tensor) -> Tensor:
+    twin = rebuild(type(input), input.untyped_storage(), input._layout(), is_tracked(input))
+    vars(twin).update(vars(input))
+    return twin
+
+
+def deepcopy(input: Tensor, memo: dict[int, Any]) -> Tensor:
+    if not input.is_leaf:
+        raise RuntimeError(
+            "only leaves support deepcopy, because a history cannot be copied. For the values "
+            f"alone, use .detach().clone(). {see(6)}"
+        )
+    storage = copy.deepcopy(input.untyped_storage(), memo)
+    twin = memo[id(input)] = rebuild(type(input), storage, input._layout(), is_tracked(input))
+    twin._grad = copy.deepcopy(input._grad, memo)
+    vars(twin).update(copy.deepcopy(vars(input), memo))
+    return twin
+
+
+class PicklingMethods:
+    __reduce_ex__, __copy__, __deepcopy__ = reduce, shallow_copy, deepcopy

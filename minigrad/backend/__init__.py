@@ -1,0 +1,1 @@
+"""Arrays, dtypes, devices and strides. Nothing here knows about gradients."""

@@ -1,0 +1,132 @@
+"""The seam between minigrad and its array library: NumPy on the CPU, CuPy on the GPU.
+
+Ops call the functions that the two have in common through `xp`. What differs is here.
+"""
+
+from __future__ import annotations
+
+import contextvars
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from minigrad.backend import gpu
+from minigrad.backend.devices import CPU, CUDA, DeviceLike, device
+from minigrad.backend.layout import Layout, memory_order, packed
+
+Array: TypeAlias = Any  # a numpy.ndarray, or its twin on the GPU
+
+# PyTorch divides by zero in silence. NumPy keeps its warning settings in a context variable, so
+# `QUIET.copy().run(kernel)` is silent, costs next to nothing and leaves the user's settings alone.
+QUIET = contextvars.Context()
+QUIET.run(np.seterr, all="ignore")
+
+
+def device_of(array: Array) -> device:
+    return CPU if type(array) is np.ndarray else CUDA
+
+
+def device_for(array_type: type) -> device:
+    return CPU if array_type is np.ndarray else CUDA
+
+
+def library_of(array: Array) -> Any:
+    return np if type(array) is np.ndarray else gpu.library()
+
+
+def library_for(where: DeviceLike | None) -> Any:
+    """Read a `device=` argument."""
+    place = CPU if where is None else device(where)
+    if place.type == "cpu":
+        return np
+    if place.index:
+        raise RuntimeError(f"minigrad uses one GPU, 'cuda:0', so there is no '{place}'")
+    return gpu.library()
+
+
+def to_device(array: Array, xp: Any) -> Array:
+    """The array in the library `xp`: itself if it is there already, otherwise a copy."""
+    if library_of(array) is xp:
+        return array
+    if xp is np:
+        return array.get()
+    # A single number travels as a kernel's argument, which is cheaper than a transfer.
+    return xp.asarray(array) if array.ndim else xp.full((), array[()], dtype=array.dtype)
+
+
+def address(array: Array) -> int:
+    return int(array.ctypes.data if type(array) is np.ndarray else array.data.ptr)
+
+
+def layout_of(array: Array, offset: int = 0) -> Layout:
+    if not array.size and not any(array.strides):  # NumPy gives a new empty array no strides
+        return packed(array.shape)._replace(offset=offset)
+    itemsize = array.itemsize  # arrays count strides in bytes, tensors in elements
+    return Layout(array.shape, tuple([stride // itemsize for stride in array.strides]), offset)
+
+
+def cells_of(array: Array) -> Array:
+    """The memory under an array as a flat row, from its first element to its last."""
+    if array.flags.c_contiguous:
+        return array.reshape(-1)
+    as_strided = np.lib.stride_tricks.as_strided if type(array) is np.ndarray else gpu.strided
+    return as_strided(array, (layout_of(array).end,), (array.itemsize,))
+
+
+def strided(cells: Array, layout: Layout) -> Array:
+    """An array that shows the flat row `cells` through `layout`, without copying."""
+    shape, strides, offset = layout
+    itemsize = cells.itemsize
+    byte_strides = tuple([stride * itemsize for stride in strides])
+    if 0 in shape:
+        offset = 0  # an empty view may start past the end
+    if type(cells) is np.ndarray:
+        return np.ndarray(shape, cells.dtype, cells, offset * itemsize, byte_strides)
+    return gpu.strided(cells[offset:], shape, byte_strides)
+
+
+def in_order(array: Array, order: Sequence[int]) -> Array:
+    """The same values, packed with the dimensions in `order` going from outermost to innermost."""
+    return array if array.transpose(order).flags.c_contiguous else copy_in_order(array, order)
+
+
+def copy_in_order(array: Array, order: Sequence[int]) -> Array:
+    return array.transpose(order).copy().transpose([order.index(dim) for dim in range(array.ndim)])
+
+
+def order_of(array: Array) -> tuple[int, ...] | None:
+    """The dimensions from outermost to innermost in memory; None if the array is contiguous."""
+    return None if array.flags.c_contiguous else tuple(memory_order(array.shape, [array.strides]))
+
+
+def assign(target: Array, source: Array) -> None:
+    """`target[...] = source`, right even when the two overlap."""
+    if type(target) is np.ndarray:
+        target[...] = source
+    else:
+        gpu.assign(target, source)
+
+
+def put(target: Array, key: tuple[Any, ...], values: Array) -> None:
+    """`target[key] = values`, where the last write to a cell wins."""
+    if type(target) is np.ndarray:
+        # NumPy may go on reading an index or a value while it overwrites it, as in `x[x] = v`.
+        *parts, values = [a.copy() if np.may_share_memory(a, target) else a for a in (*key, values)]
+        target[tuple(parts)] = values
+    else:
+        gpu.put(target, key, values)
+
+
+def floor_divide(a: Array, b: Array) -> Array:
+    """`a // b`, exact as in Python: 1 // 0.1 is 9, because 0.1 is stored a little too large."""
+    on_host = all(isinstance(x, np.ndarray | np.generic | int | float) for x in (a, b))
+    return a // b if on_host else gpu.floor_divide(a, b)
+
+
+def add_at(target: Array, key: Any, values: Array) -> None:
+    """`target[key] += values`, where a cell that is named twice is added to twice."""
+    if type(target) is np.ndarray:
+        np.add.at(target, key, values)
+    else:
+        gpu.add_at(target, key, values)

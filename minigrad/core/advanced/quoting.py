@@ -1,0 +1,67 @@
+"""Finding and quoting the reader's own line, for errors and warnings."""
+
+from __future__ import annotations
+
+import functools
+import linecache
+import os
+import sys
+import warnings
+from types import CodeType
+from typing import TypeAlias
+
+# A spot in the reader's program. Noting one is cheap; only an error turns it into text.
+Place: TypeAlias = tuple[CodeType, int]
+
+_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_CHAPTERS = {
+    2: "storage and strides",
+    5: "the graph",
+    6: "clone, detach and .data",
+    7: "leaf tensors",
+    8: "gradient accumulation",
+    9: "in-place operations",
+    10: "custom functions",
+}
+
+
+@functools.cache
+def _is_ours(filename: str) -> bool:
+    return filename.startswith(_PACKAGE)
+
+
+def readers_place(skip: int = 2) -> Place:
+    """The innermost call that is not minigrad's own. The first `skip` frames are known to be."""
+    frame = sys._getframe(skip)
+    while _is_ours(frame.f_code.co_filename) and (caller := frame.f_back):
+        frame = caller
+    return frame.f_code, frame.f_lasti
+
+
+def quote(place: Place | None) -> str:
+    """An indented line such as `train.py, line 7: y += 1`."""
+    if place is None:
+        return "    (at an unknown line)"
+    code, offset = place
+    line = next(line for start, end, line in code.co_lines() if start <= offset < end) or 0
+    text = linecache.getline(code.co_filename, line).strip()
+    return f"    {_file_name(code.co_filename)}, line {line}" + (f":  {text}" if text else "")
+
+
+def _file_name(path: str) -> str:
+    # A notebook's cells run from temporary files, but the reader knows them as "In[3]".
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    cell = shell and shell.compile.format_code_name(path)
+    return " ".join(cell) if cell else os.path.basename(path)
+
+
+def see(chapter: int) -> str:
+    return f"See chapter {chapter:02}, {_CHAPTERS[chapter]}."
+
+
+def warn(message: str, category: type[Warning] = UserWarning) -> None:
+    """Warn, pointing at the reader's line."""
+    level, frame = 1, sys._getframe()
+    while _is_ours(frame.f_code.co_filename) and frame.f_back:
+        level, frame = level + 1, frame.f_back
+    warnings.warn(message, category, stacklevel=level)

@@ -1,0 +1,282 @@
+"""Losses."""
+
+from __future__ import annotations
+
+import math
+import warnings
+
+from minigrad._tensor import Tensor
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import Shape
+from minigrad.extend import Linear, apply, library_of_all, renamed
+from minigrad.ops import where
+from minigrad.ops.arguments import check_floating, check_tensor
+from minigrad.ops.indexing.keys import Index, all_in_range, key_along
+
+
+def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
+    """The squared difference. `reduction` is "mean", "sum" or "none", as for every loss.
+
+    >>> torch.nn.functional.mse_loss(torch.tensor([1.0, 5.0]), torch.tensor([1.0, 2.0]))
+    tensor(4.5000)
+    """
+    _check_tensors(input, target)
+    if input.shape != target.shape:
+        warnings.warn(
+            f"mse_loss got an input of shape {tuple(input.shape)} and a target of shape "
+            f"{tuple(target.shape)}. Broadcasting will compare pairs that you probably did not "
+            "mean. Give them the same shape, with squeeze or unsqueeze.",
+            stacklevel=2,
+        )
+    if not target.dtype.is_floating_point:
+        check_floating(input, "mse_loss", NotImplementedError)
+        target = target.type_as(input)  # bools cannot be subtracted
+    difference = input - target
+    return renamed(_reduce(difference.square(), reduction), "MseLossBackward0")
+
+
+def binary_cross_entropy_with_logits(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    reduction: str = "mean",
+    pos_weight: Tensor | None = None,
+) -> Tensor:
+    """`-(target * log(p) + (1 - target) * log(1 - p))` for `p = sigmoid(input)`, without overflow.
+
+    `weight` multiplies the whole loss, and `pos_weight` its first term.
+    """
+    _check_tensors(input, target)
+    if input.shape != target.shape:
+        raise ValueError(
+            f"The target's size, {tuple(target.shape)}, must be the same as the input's, "
+            f"{tuple(input.shape)}. Match them with squeeze or unsqueeze."
+        )
+    _check_scores(input)
+    if not target.dtype.is_floating_point:
+        raise RuntimeError(f"The target must hold floats, but is {target.dtype}. Use .float().")
+    # Split the logit at zero, so that exp never sees a positive number. With `where` rather than
+    # `abs`, zero belongs to one smooth branch, and every derivative is right there too.
+    negative = input < 0
+    below, above = where(negative, input, 0), where(negative, 0, input)
+    tail = (below - above).exp().log1p()
+    minus_log_p, minus_log_not_p = tail - below, tail + above
+    if pos_weight is not None:
+        check_tensor(pos_weight, "pos_weight")
+        minus_log_p = minus_log_p * pos_weight.expand_as(input)
+    losses = target * minus_log_p + (1 - target) * minus_log_not_p
+    if weight is not None:
+        check_tensor(weight, "weight")
+        losses = losses * weight.expand_as(input)
+    loss = _reduce(losses.to(target.dtype), reduction)
+    return renamed(loss, "BinaryCrossEntropyWithLogitsBackward0")
+
+
+def nll_loss(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+) -> Tensor:
+    """Minus the log-probability that `input`, of shape (batch, classes, ...), gives each label.
+
+    `weight` has one entry for each class. Labels equal to `ignore_index` do not count.
+    """
+    _check_tensors(input, target)
+    _check_scores(input)
+    return _label_loss(input, target, weight, ignore_index, reduction, smoothing=0.0)
+
+
+def cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    *,
+    ignore_index: int = -100,
+    reduction: str = "mean",
+    label_smoothing: float = 0.0,
+) -> Tensor:
+    """`nll_loss` of `log_softmax`: give it raw scores (logits), never probabilities.
+
+    `target` holds labels or, if it has the input's shape, a probability for each class.
+    `label_smoothing` spreads that share of the target evenly over all classes.
+
+    >>> torch.nn.functional.cross_entropy(torch.zeros(1, 4), torch.tensor([2])).exp()
+    tensor(4.)
+    """
+    _check_tensors(input, target)
+    if not 0 <= label_smoothing <= 1:
+        raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}.")
+    class_dim = 1 if input.ndim > 1 else 0
+    if input.shape != target.shape:
+        _check_scores(input)
+        log_probs = input.log_softmax(class_dim)
+        return _label_loss(log_probs, target, weight, ignore_index, reduction, label_smoothing)
+
+    if input.ndim == 0 or not target.dtype.is_floating_point or ignore_index >= 0:
+        raise RuntimeError(
+            f"A target with the input's shape, {tuple(input.shape)}, means class probabilities: it "
+            f"must hold floats (it is {target.dtype}), and ignore_index does not apply. "
+            "To use labels, give the input a score for each class (before any argmax), and the "
+            "target one dimension fewer."
+        )
+    n_classes = input.shape[class_dim]
+    if label_smoothing:
+        target = target * (1 - label_smoothing) + label_smoothing / n_classes
+    terms = (input.log_softmax(class_dim) * target).movedim(class_dim, -1)
+    if weight is not None:
+        _check_class_weight(weight, n_classes)
+        terms = terms * weight
+    loss = _reduce(-terms.sum(-1), reduction)
+    return renamed(loss, "DivBackward1" if reduction == "mean" else "NegBackward0")
+
+
+def _label_loss(
+    log_probs: Tensor,
+    target: Tensor,
+    weight: Tensor | None,
+    ignore_index: int,
+    reduction: str,
+    smoothing: float,
+) -> Tensor:
+    _check_labels(log_probs, target)
+    rows, labels, shape = log_probs, target.long(), target.shape
+    if rows.ndim == 2 and reduction == "mean" and weight is None and not smoothing:
+        if ignore_index < 0 and all_in_range(labels, rows.shape[1]):  # none is ignored
+            return mean_nll(rows, labels)
+    if log_probs.ndim == 1:
+        rows, labels, shape = log_probs.unsqueeze(0), labels.reshape(1), log_probs.shape[1:]
+    elif log_probs.ndim > 2:
+        rows, labels = log_probs.movedim(1, -1).flatten(0, -2), labels.flatten()
+
+    # An ignored label is looked up as class 0 and masked afterwards. Selecting the others would
+    # make a GPU stop and tell us how many there are.
+    counts = kept = labels != ignore_index
+    labels = labels * kept
+    if weight is not None:
+        _check_class_weight(weight, rows.shape[1])
+        if weight.dtype != rows.dtype or weight.requires_grad:
+            raise RuntimeError(f"Class weights must be {rows.dtype}, and must not require grad.")
+        rows, counts = rows * weight, pick(weight.expand_as(rows), labels) * kept
+    picked = pick(rows, labels)
+    if smoothing:
+        picked = (1 - smoothing) * picked + smoothing * rows.mean(1)
+    losses = where(kept, -picked, 0)
+
+    if reduction == "mean":
+        loss = losses.sum() / counts.sum()
+    elif reduction == "none" and log_probs.ndim != 2:
+        loss = losses.view(shape)
+        if log_probs.ndim not in (1, 4) and not smoothing:
+            return loss  # PyTorch's is a view in just these cases
+        loss = loss.clone()
+    else:
+        loss = _reduce(losses, reduction)
+    if smoothing:
+        return renamed(loss, "AddBackward0")
+    return renamed(loss, "NllLossBackward0" if log_probs.ndim <= 2 else "NllLoss2DBackward0")
+
+
+def _reduce(losses: Tensor, reduction: str) -> Tensor:
+    if reduction == "mean":
+        return losses.mean()
+    if reduction == "sum":
+        return losses.sum()
+    if reduction == "none":
+        return losses
+    raise ValueError(f'reduction must be "mean", "sum" or "none", but got {reduction!r}.')
+
+
+def _check_tensors(input: object, target: object) -> None:
+    if not (isinstance(input, Tensor) and isinstance(target, Tensor)):
+        raise TypeError(
+            f"A loss compares two tensors, but got {type(input).__name__} and "
+            f"{type(target).__name__}. torch.tensor(data) makes one."
+        )
+
+
+def _check_scores(input: Tensor) -> None:
+    if not input.is_floating_point():
+        raise NotImplementedError(
+            f"The input of this loss must hold floats, but is {input.dtype}. The model's scores "
+            "come first, with no argmax or rounding, and the target second."
+        )
+
+
+def _check_labels(input: Tensor, target: Tensor) -> None:
+    shape = tuple(input.shape)
+    if not shape:
+        raise ValueError("The input needs a dimension of classes, but it is a single number.")
+    expected = shape[:1] + shape[2:] if len(shape) > 1 else ()
+    if target.shape != expected and not (len(shape) == 1 and target.shape == (1,)):
+        wrong_batch = not expected or target.shape[:1] != expected[:1]
+        if len(shape) > 2 and target.shape == shape[:-1]:
+            fix = "If the classes come last, move them with input.movedim(-1, 1)."
+        elif target.numel() == math.prod(expected):
+            fix = f"Use target.reshape({expected})."
+        else:
+            fix = "Each sample needs one label: its class's number."
+        raise (ValueError if wrong_batch else RuntimeError)(
+            f"An input of shape {shape}, read as (batch, classes, ...), needs labels of shape "
+            f"{expected}, but got {tuple(target.shape)}. {fix}"
+        )
+    if target.dtype not in (dtypes.int64, dtypes.uint8):
+        raise RuntimeError(f"Labels must be int64 (Long), but got {target.dtype}. Use .long().")
+
+
+def _check_class_weight(weight: Tensor, n_classes: int) -> None:
+    check_tensor(weight, "weight")
+    if weight.shape != (n_classes,):
+        raise RuntimeError(
+            f"weight needs one entry for each of {n_classes} classes, "
+            f"but has shape {tuple(weight.shape)}."
+        )
+
+
+class NllLoss(Linear):
+    """Minus the mean of `input[i, labels[i]]`: the usual case of `nll_loss`, as one node."""
+
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array, labels: Array) -> Array:
+        rows = self.xp.arange(len(labels), dtype="int64")
+        return (0 - input[rows, labels].sum()) / len(labels)  # `-sum` would print a loss of -0.
+
+    def d_input(self, grad: Tensor, input_shape: Shape, labels: Tensor) -> Tensor:
+        return self.use(Blame, grad, input_shape, labels)
+
+
+class Blame(Linear):
+    """Zeros, but for an equal share of minus `input` at each row's label."""
+
+    label = "NllLossBackwardBackward0"
+
+    def forward(self, input: Array, shape: Shape, labels: Array) -> Array:
+        shares = self.xp.zeros(shape, dtype=input.dtype)
+        shares[self.xp.arange(len(labels), dtype="int64"), labels] = -input / len(labels)
+        return shares
+
+    def d_input(self, grad: Tensor, labels: Tensor) -> Tensor:
+        return apply(NllLoss, grad, labels)
+
+
+def mean_nll(log_probs: Tensor, labels: Tensor) -> Tensor:
+    return apply(NllLoss, log_probs, labels)
+
+
+def pick(log_probs: Tensor, target: Tensor) -> Tensor:
+    """`log_probs[i, target[i]]` for each row `i`."""
+    library_of_all([log_probs, target])
+    n_classes = log_probs.shape[1]
+    if not all_in_range(target, n_classes):
+        label = int(target.min()) if target.min() < 0 else int(target.max())
+        raise IndexError(
+            f"Target {label} is out of bounds: the input has scores for {n_classes} classes, so "
+            f"labels go from 0 to {n_classes - 1}. Count labels from 0, and give the last layer "
+            "one output for each class."
+        )
+    return apply(Index, log_probs, key_along(target, 1, keepdim=False))

@@ -1,0 +1,47 @@
+"""Linear layers."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.nn import functional as F
+from minigrad.nn.modules._common import Device, DType, WeightedSum, show
+from minigrad.nn.modules.module import Module
+
+
+class Linear(WeightedSum):
+    """Compute `input @ weight.T + bias` over the last dimension.
+
+    >>> layer = torch.nn.Linear(3, 2)
+    >>> layer.weight.shape, layer(torch.ones(5, 3)).shape
+    (torch.Size([2, 3]), torch.Size([5, 2]))
+    """
+
+    def __init__(
+        self,
+        in_features: int,
+        out_features: int,
+        bias: bool = True,
+        device: Device = None,
+        dtype: DType = None,
+    ) -> None:
+        super().__init__((out_features, in_features), bias, device, dtype)
+        self.in_features, self.out_features = in_features, out_features
+        self.reset_parameters()
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.linear(input, self.weight, self.bias)
+
+    def extra_repr(self) -> str:
+        return f"{show(self, 'in_features', 'out_features')}, bias={self.bias is not None}"
+
+
+class Identity(Module):
+    """Return the input. It accepts any arguments, so that it can stand in for another layer."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__()
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input

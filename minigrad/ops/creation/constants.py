@@ -1,0 +1,128 @@
+"""Making tensors: of one value. The options that every factory takes are here too."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, TypedDict, Unpack
+
+from minigrad.backend import devices, dtypes
+from minigrad.backend.arrays import in_order, library_for, library_of, order_of
+from minigrad.backend.layout import Shape
+from minigrad.extend import Tensor, wrap
+from minigrad.ops.arguments import Number, fitted, new_shape, number
+from minigrad.ops.spellings import tensor_op
+
+
+class Options(TypedDict, total=False):
+    """The keywords that every factory takes."""
+
+    dtype: dtypes.dtype | None
+    device: devices.DeviceLike | None
+    requires_grad: bool
+
+
+def filled(
+    shape: Shape,
+    value: Any,
+    like: Tensor | None = None,
+    /,
+    dtype: dtypes.dtype | None = None,
+    device: devices.DeviceLike | None = None,
+    requires_grad: bool = False,
+    **others: Any,
+) -> Tensor:
+    """A new leaf. What the options leave open is taken from `like`, if there is one."""
+    if others:
+        raise TypeError(
+            f"a factory takes dtype, device and requires_grad, not the keyword {min(others)!r}"
+        )
+    usual = dtypes.get_default_dtype().numpy if like is None else like._array.dtype
+    kind = dtypes.numpy_dtype(dtype, usual)
+    xp = library_for(device) if like is None or device is not None else library_of(like._array)
+    if value is ...:  # whatever was in that memory
+        tensor = wrap(xp.empty(shape, dtype=kind))
+    elif type(value) is int and value == 0:  # zeroed memory costs nothing until it is used
+        tensor = wrap(xp.zeros(shape, dtype=kind))
+    else:
+        tensor = wrap(xp.full(shape, fitted(value, kind), dtype=kind))
+    return tensor if requires_grad is False else tensor.requires_grad_(requires_grad)
+
+
+def empty(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
+    """A tensor whose values are whatever was in its memory."""
+    return filled(new_shape(sizes, size), ..., **options)
+
+
+def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
+    """A tensor of zeros. Every factory takes `dtype`, `device` and `requires_grad`.
+
+    >>> torch.zeros(2, requires_grad=True)
+    tensor([0., 0.], requires_grad=True)
+    """
+    return filled(new_shape(sizes, size), 0, **options)
+
+
+def ones(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
+    """A tensor of ones."""
+    return filled(new_shape(sizes, size), 1, **options)
+
+
+def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) -> Tensor:
+    """A tensor that holds `fill_value`, whose type also decides the dtype."""
+    if not isinstance(size, tuple | list):
+        raise TypeError(f"the size must be a tuple, such as ({size!r},)")
+    value = number(fill_value)
+    options["dtype"] = options.get("dtype") or dtypes.dtype_of(dtypes.common_dtype([value]))
+    return filled(new_shape((size,)), value, **options)
+
+
+def _like(input: Tensor, value: Any, options: Options) -> Tensor:
+    result = filled(input.shape, value, input, **options)
+    if order := order_of(input._array):
+        result._array = in_order(result._array, order)
+    return result
+
+
+@tensor_op
+def empty_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+    """`empty`, with the input's shape, dtype, device and order in memory."""
+    return _like(input, ..., options)
+
+
+@tensor_op
+def zeros_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+    """`zeros`, with the input's shape, dtype, device and order in memory."""
+    return _like(input, 0, options)
+
+
+@tensor_op
+def ones_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
+    """`ones`, with the input's shape, dtype, device and order in memory."""
+    return _like(input, 1, options)
+
+
+@tensor_op
+def full_like(input: Tensor, fill_value: Number, **options: Unpack[Options]) -> Tensor:
+    """`full`, with the input's shape, dtype, device and order in memory."""
+    return _like(input, number(fill_value), options)
+
+
+def new_zeros(input: Tensor, *sizes: Any, size: Any = None, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of zeros, with this one's dtype and device."""
+    return filled(new_shape(sizes, size), 0, input, **options)
+
+
+def new_ones(input: Tensor, *sizes: Any, size: Any = None, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of ones, with this one's dtype and device."""
+    return filled(new_shape(sizes, size), 1, input, **options)
+
+
+def new_full(input: Tensor, size: Any, fill_value: Number, **options: Unpack[Options]) -> Tensor:
+    """A new tensor that holds `fill_value`, with this one's dtype and device."""
+    return filled(new_shape((size,)), fill_value, input, **options)
+
+
+class CreationMethods:
+    new_full = new_full
+    new_ones = new_ones
+    new_zeros = new_zeros

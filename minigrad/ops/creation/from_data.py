@@ -1,0 +1,109 @@
+"""Making tensors: from data. The constructors differ in what they copy and what they keep:
+
+                memory                      history
+tensor          always a copy               dropped
+as_tensor       shared, unless converted    kept
+asarray         shared, unless converted    kept
+from_numpy      always shared
+"""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import library_for, to_device
+from minigrad.backend.devices import DeviceLike
+from minigrad.extend import Tensor, see, warn, wrap
+from minigrad.ops.parsing import array_from, shareable
+
+
+def tensor(
+    data: Any,
+    *,
+    dtype: dtypes.dtype | None = None,
+    device: DeviceLike | None = None,
+    requires_grad: bool = False,
+) -> Tensor:
+    """A new leaf that holds a copy of `data`: a number, nested lists, an array or a tensor.
+
+    >>> torch.tensor([[1, 2], [3, 4.5]])
+    tensor([[1.0000, 2.0000],
+            [3.0000, 4.5000]])
+    """
+    if isinstance(data, Tensor):
+        warn(
+            "torch.tensor(t) copies t and drops its history. To say so, write "
+            f"t.detach().clone(); to keep the history, t.clone(). {see(6)}"
+        )
+        result = data.detach().to(device=device, dtype=dtype, copy=True)
+    else:
+        wanted = None if dtype is None else dtypes.numpy_dtype(dtype, dtypes.float32.numpy)
+        result = wrap(to_device(array_from(data, wanted), library_for(device)))
+    return result.requires_grad_(requires_grad)
+
+
+def from_numpy(ndarray: np.ndarray[Any, Any]) -> Tensor:
+    """A tensor on the array's memory: a write to either shows in both."""
+    if not isinstance(ndarray, np.ndarray):
+        raise TypeError(f"from_numpy takes a NumPy array, not {type(ndarray).__name__}")
+    if not ndarray.flags.writeable:
+        warn("this array is read-only, so a write to the tensor will fail; pass array.copy()")
+    return wrap(shareable(ndarray))
+
+
+def from_dlpack(ext_tensor: Any) -> Tensor:
+    """A tensor on the memory of another library's array."""
+    if not hasattr(ext_tensor, "__dlpack__"):
+        raise RuntimeError(
+            f"a {type(ext_tensor).__name__} has no __dlpack__ method to share through"
+        )
+    if ext_tensor.__dlpack_device__()[0] == 1:  # DLPack's number for the CPU
+        return wrap(shareable(_writable(np.from_dlpack(ext_tensor))))
+    return wrap(library_for("cuda").from_dlpack(ext_tensor))
+
+
+def _writable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
+    """Before 2.3, NumPy may mark whatever comes through DLPack as read-only. Undo that."""
+    if np.lib.NumpyVersion(np.__version__) >= "2.3.0":
+        return array
+    interface = array.__array_interface__ | {"data": (array.ctypes.data, False)}
+    return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
+
+
+def as_tensor(
+    data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike | None = None
+) -> Tensor:
+    """`data` as a tensor, keeping its memory and history where the dtype and device allow."""
+    if isinstance(data, np.ndarray):
+        data = from_numpy(data)
+    if isinstance(data, Tensor):
+        return data.to(device=device, dtype=dtype)
+    return tensor(data, dtype=dtype, device=device)
+
+
+def asarray(
+    obj: Any,
+    *,
+    dtype: dtypes.dtype | None = None,
+    device: DeviceLike | None = None,
+    copy: bool | None = None,
+    requires_grad: bool | None = None,
+) -> Tensor:
+    """Like `as_tensor`, but `copy=True` always copies and `copy=False` refuses to."""
+    if isinstance(obj, bytes | bytearray | memoryview):
+        raise TypeError("minigrad does not read raw buffers; pass numpy.frombuffer(...)")
+    source = from_numpy(obj) if isinstance(obj, np.ndarray) else obj
+    if requires_grad is False and isinstance(source, Tensor) and source.requires_grad:
+        source = source.detach()
+    result = as_tensor(source, dtype, device)
+    if copy is False and result is not source:
+        raise ValueError(
+            f"copy=False, but this {type(obj).__name__} must be copied to be converted"
+        )
+    if copy and result is source:
+        result = result.clone()
+    return result.requires_grad_() if requires_grad else result

@@ -1,0 +1,75 @@
+"""Making tensors: evenly spaced numbers, and the identity matrix."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Unpack
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import QUIET, library_for
+from minigrad.extend import Tensor
+from minigrad.ops.arguments import Number, integer, number
+from minigrad.ops.creation.constants import Options, empty
+
+
+def arange(
+    start: Number | None = None,
+    end: Number | None = None,
+    step: Number = 1,
+    **options: Unpack[Options],
+) -> Tensor:
+    """The numbers from `start` up to but not including `end`. `arange(n)` counts from 0.
+
+    >>> torch.arange(1, 7, 2)
+    tensor([1, 3, 5])
+    """
+    if end is None:
+        start, end = 0, start
+    start, end, step = number(0 if start is None else start), number(end), number(step)
+    if not step or not math.isfinite(end - start) or (end - start) * step < 0:
+        raise RuntimeError(
+            f"cannot count from {start} to {end} in steps of {step}: the ends must be finite, and "
+            "the step must lead from the first towards the second"
+        )
+    whole = not any(isinstance(x, float) for x in (start, end, step))
+    whole = whole or options.get("dtype") is dtypes.int64  # which drops fractions before counting
+    if whole and not int(step):
+        raise ValueError(f"a step of {step} is 0 as an int64; count in floats, then use .long()")
+    options["dtype"] = options.get("dtype") or (dtypes.int64 if whole else None)
+    if options["dtype"] is dtypes.bool_:
+        raise NotImplementedError("arange cannot count in bools")
+    count = (
+        len(range(int(start), int(end), int(step))) if whole else math.ceil((end - start) / step)
+    )
+    result = empty(count, **options)
+    if not result.is_floating_point():
+        start, step = int(start), int(step)
+    return _holding(start + step * library_for(result.device).arange(count, dtype="int64"), result)
+
+
+def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options]) -> Tensor:
+    """`steps` evenly spaced numbers from `start` to `end`, both included."""
+    result = empty(integer(steps, "steps"), **options)
+    if result.dtype is dtypes.bool_ and steps > 1:
+        raise NotImplementedError("linspace cannot space out bools")
+    xp, dtype = library_for(result.device), result._array.dtype
+    rounded = dtype.type if dtype.kind == "f" else float
+    ends = [x.detach() if isinstance(x, Tensor) else x for x in (start, end)]
+    first, last = (rounded(dtype.type(number(x))) for x in ends)
+    step = float((last - first) / max(steps - 1, 1))
+    # Each half counts from its own end, so that both ends are exact.
+    places = xp.arange(steps, dtype="float64")
+    rising, falling = first + step * places, last - step * (steps - 1 - places)
+    return _holding(xp.where(places < max(steps // 2, 1), rising, falling), result)
+
+
+def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
+    """A matrix with ones on its diagonal and zeros elsewhere."""
+    result = empty(n, n if m is None else m, **options)
+    return _holding(library_for(result.device).eye(*result.shape, dtype="bool"), result)
+
+
+def _holding(values: Any, result: Tensor) -> Tensor:
+    """Put values into a new tensor, without counting it as a write."""
+    result._array = QUIET.copy().run(values.astype, result._array.dtype)
+    return result

@@ -1,0 +1,1 @@
+"""Ops that read and write at the places that an index names."""

@@ -1,0 +1,232 @@
+"""Indexing: square brackets. Integers and slices give views; masks and tensors give copies."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, SupportsIndex
+
+import numpy as np
+
+from minigrad.backend.arrays import library_of
+from minigrad.backend.layout import Shape, broadcast
+from minigrad.extend import Tensor, apply, apply_in_place, check_memory, warn, wrap
+from minigrad.ops.arguments import check_same_dtype, check_tensor, fitted, flag
+from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, check_bounds, standing_for
+from minigrad.ops.parsing import array_from
+from minigrad.ops.shape.slicing import Select, Slice, from_the_front
+from minigrad.ops.shape.transposing import Alias
+from minigrad.ops.spellings import tensor_op
+
+
+def getitem(input: Tensor, index: Any) -> Tensor:
+    view, picks = _take_views(input, index)
+    if view is input and isinstance(index, slice):  # `x[:]` takes everything, yet is a slice
+        return apply(Slice, input, 0, range(len(input)))
+    if picks:
+        return apply(Index, view, _key(view, picks))
+    return apply(Alias, input) if view is input else view
+
+
+def setitem(input: Tensor, index: Any, value: Any) -> None:
+    if not isinstance(value, Tensor):
+        if not isinstance(value, int | float | np.integer):
+            raise TypeError(
+                f"can't assign a {type(value).__name__} to a tensor; pass a Python number, or make "
+                "it a tensor with torch.tensor(value)"
+            )
+        value = wrap(np.asarray(fitted(value, input._array.dtype)))
+    view, picks = _take_views(input, index)
+    if picks:
+        if not value.ndim:  # one value is read before anything is written, like a number
+            value = value.to(input.dtype, copy=value._counter is input._counter)
+        _put(view, _key(view, picks), value, accumulate=False)
+        return
+    value = _without_leading_ones(value, view.ndim)
+    if value.shape == view.shape:
+        view.copy_(value)
+    elif value.ndim:
+        _check_fit(value._array.shape, view._array.shape)
+        view.copy_(value.expand(view.shape))
+    else:
+        check_memory(view, ())  # only an outright `fill_` may write to an expanded tensor
+        view.fill_(value)
+
+
+def _without_leading_ones(values: Tensor, ndim: int) -> Tensor:
+    while values.ndim > ndim and values.shape[0] == 1:
+        values = values.squeeze(0)
+    return values
+
+
+def _check_fit(values: Shape, places: Shape) -> None:
+    columns = zip(reversed(values), reversed(places))
+    if len(values) > len(places) or any(size not in (1, room) for size, room in columns):
+        raise RuntimeError(
+            f"shape mismatch: values of shape {values} cannot be broadcast to the places that the "
+            f"index picks, which have shape {places}"
+        )
+
+
+def index_put_(
+    input: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
+) -> Tensor:
+    """`input[indices] = values`; or with `accumulate`, add them, counting repeated indices."""
+    if not isinstance(indices, tuple | list):
+        raise TypeError(f"indices must be a tuple of tensors, not {type(indices).__name__}")
+    picks, dim = {}, 0
+    for tensor in (*indices, values):
+        check_tensor(tensor, "each index, and values,")
+    for index in map(_checked_index, indices):
+        picks[dim] = index
+        dim += _dims_taken(index)
+    _check_count(input, dim)
+    return _put(input, _key(input, picks), values, flag(accumulate, "accumulate"))
+
+
+def _put(target: Tensor, key: Key, values: Tensor, accumulate: bool) -> Tensor:
+    check_same_dtype("assigning through an index", target, values)
+    shape = _picked_shape(target._array.shape, key)
+    values = _without_leading_ones(values, len(shape))
+    _check_fit(values._array.shape, shape)
+    if not values.ndim:
+        values = values.to(target.device)
+    return apply_in_place(IndexPut, target, values, key, accumulate)
+
+
+def _take_views(input: Tensor, index: Any) -> tuple[Tensor, dict[int, Tensor]]:
+    """Apply the integers, slices and Nones. Returns the view, and the index tensors by its dims."""
+    parts = [_read(part) for part in _as_tuple(index)]
+    taken = sum(map(_dims_taken, parts))
+    _check_count(input, taken)
+    view, dim, picks = input, 0, {}
+    for part in parts:
+        if part is ...:
+            dim += input.ndim - taken
+        elif part is None:
+            view, dim = view.unsqueeze(dim), dim + 1
+        elif isinstance(part, slice):
+            size = view._array.shape[dim]
+            indices = range(*part.indices(size))
+            if indices.step < 0:
+                raise ValueError(f"a slice's step must be positive, not {part.step}; use flip()")
+            if indices != range(size) or indices.step != 1:
+                view = apply(Slice, view, dim, indices)
+            dim += 1
+        elif isinstance(part, int):
+            as_written = input.ndim - (view.ndim - dim)  # the dims yet to come are the input's last
+            index = from_the_front(part, as_written, view._array.shape[dim])
+            view = apply(Select, view, dim, index)
+        else:
+            if not part.ndim:  # True or False: a new dim, which is then kept or emptied
+                view, part = view.unsqueeze(dim), part.reshape(1)
+            picks[dim] = part
+            dim += _dims_taken(part)
+    return view, picks
+
+
+def _as_tuple(index: Any) -> Sequence[Any]:
+    if isinstance(index, tuple):
+        return index
+    nested = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
+    if isinstance(index, list) and len(index) < 32 and any(isinstance(x, nested) for x in index):
+        warn("a short list of sequences is read as a tuple of indices; write x[tuple(seq)]")
+        return index
+    return (index,)
+
+
+def _read(part: Any) -> Any:
+    """One part of an index as None, `...`, a slice, an int, a mask or an integer tensor."""
+    if part is None or part is ... or type(part) in (int, slice):
+        return part
+    if isinstance(part, bool | np.bool_ | np.ndarray | Sequence):
+        given = part if isinstance(part, np.ndarray) else array_from(part)
+        is_mask = given.dtype in (np.bool_, np.uint8)
+        part = wrap(array_from(given, None if is_mask else np.dtype(np.int64)))
+    if isinstance(part, Tensor):
+        is_integer = not part.ndim and part._array.dtype.kind == "i"
+        return int(part) if is_integer else _checked_index(part)
+    if isinstance(part, SupportsIndex):
+        return part.__index__()
+    raise IndexError(
+        f"only integers, slices, ..., None, masks and integer tensors are indices, not {part!r}"
+    )
+
+
+def _checked_index(index: Tensor) -> Tensor:
+    if index._array.dtype == np.uint8:
+        warn("a uint8 index is read as a mask; say so with .bool(), or convert with .long()")
+        return index.bool()
+    if index._array.dtype not in (np.int64, np.int32, np.bool_):
+        raise IndexError(f"tensors used as indices must be int64, int32 or bool, not {index.dtype}")
+    return index
+
+
+def _dims_taken(part: Any) -> int:
+    if isinstance(part, Tensor) and part._array.dtype.kind == "b":
+        return part.ndim
+    return 0 if part is None or part is ... else 1
+
+
+def _check_count(input: Tensor, taken: int) -> None:
+    if taken > input.ndim:
+        hint = "" if input.ndim else "; .item() gives a 0-dim tensor's number"
+        raise IndexError(
+            f"too many indices: {taken} for a tensor of shape {input._array.shape}{hint}"
+        )
+
+
+def _key(input: Tensor, picks: dict[int, Tensor]) -> Key:
+    """Turn masks into index tensors, and check everything against the input's shape."""
+    shape, key, unchecked = input._array.shape, list[Any](), []
+    for dim, index in picks.items():
+        if index.is_cuda and not input.is_cuda:
+            raise RuntimeError("indices on the GPU cannot index a tensor on the CPU; use .cpu()")
+        key += [ALL] * (dim - len(key))
+        if index._array.dtype.kind != "b":
+            unchecked.append((index, dim))
+            key.append(index.to(input.device))
+        elif index._array.shape == shape[dim : dim + index.ndim]:
+            for part in nonzero(index, as_tuple=True):
+                key.append(standing_for(index, part.to(input.device)))
+        else:
+            raise IndexError(
+                f"a mask of shape {index._array.shape} does not match the shape {shape} from "
+                f"dimension {dim} on"
+            )
+    if 0 not in _index_shape(key):
+        for index, dim in unchecked:
+            check_bounds(index, dim, shape[dim], wraps=True)
+    return key
+
+
+def _index_shape(key: Key) -> Shape:
+    try:
+        return broadcast(*[part._array.shape for part in key if part is not ALL])
+    except RuntimeError as error:
+        raise IndexError(f"shape mismatch among the index tensors: {error}") from None
+
+
+def _picked_shape(shape: Shape, key: Key) -> Shape:
+    """Neighbouring index tensors put their shape in their own place; separated ones, in front."""
+    dims = [dim for dim, part in enumerate(key) if part is not ALL]
+    rest = [size for dim, size in enumerate(shape) if dim not in dims]
+    place = dims[0] if dims[-1] - dims[0] == len(dims) - 1 else 0
+    return (*rest[:place], *_index_shape(key), *rest[place:])
+
+
+@tensor_op
+def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
+    """The indices of the non-zero elements: one row for each, or one tensor for each dim."""
+    xp = library_of(input._array)
+    columns = xp.nonzero(input._array.reshape(input.shape or 1))
+    indices = wrap(xp.stack(columns).astype("int64", copy=False)).t()
+    return indices.unbind(1) if flag(as_tuple, "as_tuple") else indices[:, : input.ndim].detach()
+
+
+class BracketMethods:
+    index_put_ = index_put_
+    nonzero = nonzero
+    __getitem__, __setitem__ = getitem, setitem
+
+    def __delitem__(self, index: Any) -> None:
+        raise TypeError("a tensor's elements cannot be deleted; select the ones to keep instead")

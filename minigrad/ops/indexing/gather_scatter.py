@@ -1,0 +1,226 @@
+"""Indexing: `gather`, `scatter`, `index_select` and their kin, along one dimension."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from minigrad.backend.layout import broadcast
+from minigrad.extend import IN_PLACE, Tensor, apply, library_of_all, renamed
+from minigrad.ops.arguments import (
+    Number,
+    Operand,
+    check_mask,
+    check_same_dtype,
+    check_tensor,
+    dim_of,
+)
+from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, Unindex, check_bounds, key_along
+from minigrad.ops.shape.reshaping import reshape_temporary
+from minigrad.ops.spellings import numpy_keywords, tensor_op
+
+
+class Gather(Index):
+    def d_input(self, grad: Tensor, input: Tensor, key: Key) -> Tensor:  # type: ignore[override]
+        return apply(Unindex, grad, input.shape, key)  # PyTorch saves the whole input here
+
+
+class IndexSelect(Index):
+    pass
+
+
+class Scatter(IndexPut):
+    pass
+
+
+class ScatterNumber(IndexPut):
+    label = "ScatterBackward1"
+
+
+class ScatterAdd(IndexPut):
+    pass
+
+
+class IndexAdd(IndexPut):
+    def d_values(self, grad: Tensor, values: Tensor, key: Key) -> Tensor:  # type: ignore[override]
+        return apply(Index, grad, key)  # PyTorch saves the values here
+
+
+def _at_least_1d(tensor: Tensor) -> Tensor:
+    return tensor if tensor.ndim else tensor.unsqueeze(0)
+
+
+def _check_index(input: Tensor, index: Tensor) -> None:
+    check_tensor(index, "index")
+    library_of_all([input, index])
+    if index._array.dtype not in (np.int64, np.int32):
+        raise RuntimeError(f"an index must be int64 or int32, not {index.dtype}; use .long()")
+
+
+def _element_key(input: Tensor, dim: int, index: Tensor) -> Key:
+    """The key for `gather` and `scatter`, where each element of `index` names one of `input`."""
+    _check_index(input, index)
+    input, index = _at_least_1d(input), _at_least_1d(index)
+    dim = dim_of(dim, input.ndim)
+    if not index.numel():
+        return [index.long().reshape(0)] * input.ndim
+    sizes = enumerate(zip(index.shape, input.shape))
+    if index.ndim != input.ndim or any(n > m for d, (n, m) in sizes if d != dim):
+        raise RuntimeError(
+            f"an index of shape {tuple(index.shape)} does not suit shape {tuple(input.shape)}: it "
+            f"needs as many dims, and can be larger only in dim {dim}"
+        )
+    check_bounds(index, dim, input.shape[dim], RuntimeError)
+    return key_along(index, dim)
+
+
+@tensor_op
+def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
+    """Pick one element for each element of `index`: for dim 1, `input[i, index[i, j]]`.
+
+    >>> torch.tensor([[1, 2, 3], [4, 5, 6]]).gather(1, torch.tensor([[2], [0]]))
+    tensor([[3],
+            [4]])
+    """
+    picked = apply(Gather, _at_least_1d(input), _element_key(input, dim, index))
+    if picked.shape == index.shape:
+        return picked
+    return renamed(reshape_temporary(picked, index.shape), Gather.label)
+
+
+def _write(kind: type[IndexPut], input: Tensor, values: Tensor, key: Key, out: Any) -> Tensor:
+    accumulate = kind in (ScatterAdd, IndexAdd)
+    if input.ndim:
+        return apply(kind, input, values, key, accumulate, out=out)
+    result = apply(kind, input.unsqueeze(0), values, key, accumulate, out=out)
+    return input if out is IN_PLACE else renamed(reshape_temporary(result, ()), kind.label)
+
+
+def _scatter(
+    kind: type[IndexPut], input: Tensor, dim: int, index: Tensor, src: Any, out: Any
+) -> Tensor:
+    key = _element_key(input, dim, index)
+    if kind is Scatter and not isinstance(src, Tensor):
+        return _write(ScatterNumber, input, input.new_full((), src), key, out)
+    check_tensor(src, "src")
+    check_same_dtype("scatter", input, src)
+    index, src = _at_least_1d(index), _at_least_1d(src)
+    if not index.numel():
+        src = src.reshape(-1)[:0]
+    elif src.ndim != index.ndim or any(n > m for n, m in zip(index.shape, src.shape)):
+        raise RuntimeError(
+            f"src of shape {tuple(src.shape)} does not cover the index, {tuple(index.shape)}"
+        )
+    elif src.shape != index.shape:
+        src = src[tuple(slice(size) for size in index.shape)]
+    return _write(kind, input, src, key, out)
+
+
+@tensor_op
+def scatter(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Operand | None = None,
+    *,
+    value: Number | None = None,
+) -> Tensor:
+    """A copy with `src` written where `gather` would read: for dim 1, at `[i, index[i, j]]`."""
+    return _scatter(Scatter, input, dim, index, value if src is None else src, None)
+
+
+@numpy_keywords
+def scatter_(
+    input: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Operand | None = None,
+    *,
+    value: Number | None = None,
+) -> Tensor:
+    """`scatter`, in place."""
+    return _scatter(Scatter, input, dim, index, value if src is None else src, IN_PLACE)
+
+
+@tensor_op
+def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """Like `scatter`, but adds. A place that is named twice is added to twice."""
+    return _scatter(ScatterAdd, input, dim, index, src, None)
+
+
+@numpy_keywords
+def scatter_add_(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """`scatter_add`, in place."""
+    return _scatter(ScatterAdd, input, dim, index, src, IN_PLACE)
+
+
+def _slice_key(input: Tensor, dim: int, index: Tensor) -> Key:
+    """The key for `index_select` and `index_add`, where `index` names whole slices."""
+    _check_index(input, index)
+    dim = dim_of(dim, input.ndim)
+    if index.ndim > 1:
+        raise IndexError(f"the index must be a vector, but its shape is {tuple(index.shape)}")
+    check_bounds(index, dim, _at_least_1d(input).shape[dim], RuntimeError if dim else IndexError)
+    return [ALL] * dim + [_at_least_1d(index)]
+
+
+@tensor_op
+def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
+    """A copy of the slices of `dim` that `index` lists."""
+    picked = apply(IndexSelect, _at_least_1d(input), _slice_key(input, dim, index))
+    if input.ndim:
+        return picked
+    if picked.numel() != 1:
+        raise RuntimeError(f"a 0-dim tensor can be selected once, not {picked.numel()} times")
+    return renamed(reshape_temporary(picked, ()), IndexSelect.label)
+
+
+def _index_add(
+    input: Tensor, dim: int, index: Tensor, source: Tensor, alpha: Number, out: Any
+) -> Tensor:
+    check_tensor(source, "source")
+    key = _slice_key(input, dim, index)
+    check_same_dtype("index_add", input, source)
+    shape = list(_at_least_1d(input).shape)
+    shape[len(key) - 1] = index.numel()
+    if list(_at_least_1d(source).shape) != shape or source.ndim != input.ndim:
+        raise RuntimeError(f"source must have shape {tuple(shape)}, not {tuple(source.shape)}")
+    values = source if alpha == 1 else source * source.new_full((), alpha)
+    return _write(IndexAdd, input, values, key, out)
+
+
+@tensor_op
+def index_add(
+    input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1
+) -> Tensor:
+    """A copy with slice `i` of `source`, times `alpha`, added to slice `index[i]`."""
+    return _index_add(input, dim, index, source, alpha, None)
+
+
+@numpy_keywords
+def index_add_(
+    input: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1
+) -> Tensor:
+    """`index_add`, in place."""
+    return _index_add(input, dim, index, source, alpha, IN_PLACE)
+
+
+@tensor_op
+def masked_select(input: Tensor, mask: Tensor) -> Tensor:
+    """A vector of the elements where the mask is True. The two are broadcast first."""
+    check_mask(mask)
+    shape = broadcast(input.shape, mask.shape)
+    return renamed(input.expand(shape)[mask.expand(shape)], "MaskedSelectBackward0")
+
+
+class GatherScatterMethods:
+    gather = gather
+    index_add = index_add
+    index_add_ = index_add_
+    index_select = index_select
+    masked_select = masked_select
+    scatter = scatter
+    scatter_ = scatter_
+    scatter_add = scatter_add
+    scatter_add_ = scatter_add_

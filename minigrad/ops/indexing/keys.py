@@ -1,0 +1,100 @@
+"""Reading and writing at the places that index tensors name: the ops under all advanced indexing.
+
+A key is a list with, for each of the first dims, an integer tensor or `slice(None)`.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import Any, TypeAlias
+
+from minigrad.backend.arrays import Array, add_at, library_of, put
+from minigrad.backend.layout import Shape
+from minigrad.extend import Args, Linear, Tensor, apply, wrap
+
+Key: TypeAlias = list[Any]
+
+
+ALL = slice(None)
+
+
+def all_in_range(index: Tensor, size: int) -> bool:
+    """Whether each index is from 0 to `size - 1`, for a caller that words its own error."""
+    return not _outside(index._array, 0, size).any()
+
+
+def _outside(array: Array, start: int, stop: int) -> Array:
+    return (array < start) | (array >= stop)
+
+
+def check_bounds(
+    index: Tensor, dim: int, size: int, error: type[Exception] = IndexError, wraps: bool = False
+) -> None:
+    """NumPy would check as it reads, but CuPy would wrap around in silence."""
+    array = index._array
+    outside = _outside(array, -size if wraps else 0, size)
+    if outside.any():
+        culprit = array[outside][0].item()
+        raise error(f"index {culprit} is out of bounds for dimension {dim} with size {size}")
+
+
+def key_along(index: Tensor, dim: int, keepdim: bool = True) -> Key:
+    """The key for "`index` says where to go along `dim`; along the other dims, stay in place"."""
+    xp, shape = library_of(index._array), index._array.shape
+    key = [
+        wrap(xp.arange(size, dtype="int64").reshape((size,) + (1,) * (len(shape) - 1 - d)))
+        for d, size in enumerate(shape)
+        if d != dim or not keepdim
+    ]
+    key.insert(dim, index)
+    return key
+
+
+def standing_for(original: Tensor, index: Tensor) -> Tensor:
+    """`index`, on the version counter of `original`, so that backward sees a write to either."""
+    index = index.detach()
+    index._counter = original._counter
+    return index
+
+
+class Index(Linear):
+    def forward(self, input: Array, key: tuple[Any, ...]) -> Array:
+        picked = input[key]
+        # Only 0-dim indices can give a view: an array library may take them for plain integers.
+        return picked.copy() if all(part is ALL or not part.ndim for part in key) else picked
+
+    def d_input(self, grad: Tensor, input_shape: Shape, key: Key) -> Tensor:
+        return apply(Unindex, grad, input_shape, key)
+
+
+class Unindex(Linear):
+    """Zeros, with each value added at the place that `Index` took it from."""
+
+    label = "IndexPutBackward0"
+
+    def forward(self, input: Array, shape: Shape, key: tuple[Any, ...]) -> Array:
+        # `add.at` is many times faster with one flat index than with a key.
+        cells = self.xp.zeros(math.prod(shape), dtype=input.dtype)
+        places = self.xp.arange(cells.size, dtype="int64").reshape(shape)[key]
+        add_at(cells, places.reshape(-1), input.reshape(-1))
+        return cells.reshape(shape)
+
+    def d_input(self, grad: Tensor, key: Key) -> Tensor:
+        return apply(Index, grad, key)
+
+
+class IndexPut(Linear):
+    def forward(self, input: Array, values: Array, key: tuple[Any, ...], accumulate: bool) -> Array:
+        result = input.copy()
+        (add_at if accumulate else put)(result, key, values)
+        return result
+
+    def update(self, args: Args) -> None:
+        target, values, key, accumulate = self.unwrap(args)
+        (add_at if accumulate else put)(target, key, values)
+
+    def d_input(self, grad: Tensor, key: Key, accumulate: bool) -> Tensor:
+        return grad if accumulate else apply(IndexPut, grad, grad.new_zeros(()), key, False)
+
+    def d_values(self, grad: Tensor, key: Key) -> Tensor:
+        return apply(Index, grad, key)

@@ -1,0 +1,170 @@
+"""Matrix products."""
+
+from __future__ import annotations
+
+import math
+
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import broadcast
+from minigrad.extend import Bilinear, OperandError, Tensor, apply, renamed, write_out
+from minigrad.ops.arguments import check_same_dtype, check_tensor
+from minigrad.ops.shape.reshaping import reshape_temporary
+from minigrad.ops.spellings import operator, tensor_op
+
+
+class Mm(Bilinear):
+    """A matrix times a matrix, or two stacks of them."""
+
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array, other: Array) -> Array:
+        return input @ other
+
+    def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad @ other.mT
+
+    def d_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return input.mT @ grad
+
+
+class TransposedMm(Mm):
+    """A transposed factor gets a transposed gradient, so that `w` in `x @ w.T` gets a plain one."""
+
+    label = "MmBackward0"
+
+    def forward(self, input: Array, other: Array) -> Array:
+        self.transposed = _is_transposed(input), _is_transposed(other)
+        return input @ other
+
+    def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return (other @ grad.T).T if self.transposed[0] else grad @ other.T
+
+    def d_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return (grad.T @ input).T if self.transposed[1] else input.T @ grad
+
+
+def _is_transposed(matrix: Array) -> bool:
+    return bool(matrix.T.flags.c_contiguous and not matrix.flags.c_contiguous)
+
+
+class Mv(Bilinear):
+    widens_half = True
+
+    def forward(self, input: Array, other: Array) -> Array:
+        return input @ other
+
+    def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return outer(grad, other)
+
+    def d_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return input.t() @ grad
+
+
+class Dot(Bilinear):
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array, other: Array) -> Array:
+        return input @ other
+
+    def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
+        return grad * other
+
+    def d_other(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input
+
+
+@tensor_op
+def matmul(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`input @ other`. A vector acts as a row or a column, and dims before the last two broadcast.
+
+    >>> torch.tensor([[1, 2, 3], [4, 5, 6]]) @ torch.tensor([1, 0, 1])
+    tensor([ 4, 10])
+    """
+    if not isinstance(other, Tensor):
+        raise OperandError(f"a matrix product needs two tensors, but got {type(other).__name__}")
+    a, b = input._array.shape, other._array.shape
+    if not a or not b or a[-1] != b[-2 if len(b) > 1 else 0]:
+        raise RuntimeError(
+            f"the shapes {a} and {b} cannot be multiplied: the rows of the first must be as long "
+            "as the columns of the second, and neither may be 0-dim"
+        )
+    check_same_dtype("a matrix product", input, other)
+    if input._array.dtype.kind == "b":
+        raise NotImplementedError("a matrix product does not take bools; use .float() first")
+    if isinstance(out, Tensor):
+        check_same_dtype("a matrix product with out=", input, out)
+    result = _product(input, other)
+    return result if out is None else write_out(out, result)
+
+
+def _product(input: Tensor, other: Tensor) -> Tensor:
+    a, b = input._array.shape, other._array.shape
+    if len(a) == len(b) == 2 and (_is_transposed(input._array) or _is_transposed(other._array)):
+        return apply(TransposedMm, input, other)
+    if len(a) <= 2 and len(b) <= len(a):
+        return apply(Mm if len(b) == 2 else Mv if len(a) == 2 else Dot, input, other)
+    if len(b) <= 2:  # one tall matrix is faster than a stack of small ones
+        rows = input.reshape(math.prod(a[:-1]), a[-1])
+        result = reshape_temporary(_product(rows, other), (*a[:-1], *b[1:]))
+        return renamed(result, "SqueezeBackward4") if len(a) == 1 else result
+    batch = broadcast(a[:-2], b[:-2])
+    if len(a) == 1:
+        return reshape_temporary(apply(Mm, input.unsqueeze(0), other), (*batch, b[-1]))
+    return renamed(apply(Mm, input, other), "UnsafeViewBackward0")  # as PyTorch prints it
+
+
+def _check_dims(op: str, input: Tensor, other: Tensor, dims: tuple[int, int]) -> None:
+    check_tensor(other, "the second factor")
+    if (input.ndim, other.ndim) != dims:
+        raise RuntimeError(
+            f"{op} needs tensors with {dims[0]} and {dims[1]} dims, but the shapes are "
+            f"{tuple(input.shape)} and {tuple(other.shape)}"
+        )
+
+
+@tensor_op
+def mm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """A matrix times a matrix."""
+    _check_dims("mm", input, mat2, (2, 2))
+    return matmul(input, mat2, out=out)
+
+
+@tensor_op
+def mv(input: Tensor, vec: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """A matrix times a vector."""
+    _check_dims("mv", input, vec, (2, 1))
+    return matmul(input, vec, out=out)
+
+
+@tensor_op
+def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The inner product of two vectors."""
+    _check_dims("dot", input, tensor, (1, 1))
+    return matmul(input, tensor, out=out)
+
+
+@tensor_op
+def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Two equally long stacks of matrices, multiplied pair by pair."""
+    _check_dims("bmm", input, mat2, (3, 3))
+    if len(input) != len(mat2):
+        raise RuntimeError(f"bmm needs stacks of one length, not {len(input)} and {len(mat2)}")
+    return renamed(matmul(input, mat2, out=out), "BmmBackward0")
+
+
+@tensor_op
+def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The matrix of all products `input[i] * vec2[j]`."""
+    _check_dims("outer", input, vec2, (1, 1))
+    result = input.unsqueeze(1) * vec2
+    return result if out is None else write_out(out, result)
+
+
+class MatrixProductMethods:
+    bmm = bmm
+    dot = dot
+    matmul = matmul
+    mm = mm
+    mv = mv
+    outer = outer
+    __matmul__ = operator(matmul)

@@ -1,0 +1,59 @@
+"""Activations: `relu` and `sigmoid`. `tanh` is with trigonometry, and the rest in `nn`."""
+
+from __future__ import annotations
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Elementwise, Tensor, apply
+from minigrad.ops.pointwise.exp_log import Smooth
+from minigrad.ops.pointwise.masking import keep_where
+from minigrad.ops.spellings import in_place
+
+
+class Relu(Elementwise):
+    plain_rules, refuses_bool = True, RuntimeError
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.maximum(0, input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return self.use(Gate, grad, result)
+
+
+class Gate(Elementwise):
+    """`input` where `opening` is positive, and 0 elsewhere: what ReLU does to a gradient."""
+
+    label = "ThresholdBackwardBackward0"
+
+    def forward(self, input: Array, opening: Array) -> Array:
+        return keep_where(~(opening <= 0), input)
+
+    def d_input(self, grad: Tensor, opening: Tensor) -> Tensor:
+        return apply(Gate, grad, opening)
+
+    def d_opening(self, grad: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+
+def relu(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`max(input, 0)`. At 0, the slope is 0."""
+    return apply(Relu, input, out=out)
+
+
+class Sigmoid(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return 1 / (1 + self.xp.exp(-input))
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (1 - result) * result
+
+
+def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / (1 + exp(-input))`, which squashes into (0, 1)."""
+    return apply(Sigmoid, input, out=out)
+
+
+class ActivationMethods:
+    relu, relu_ = relu, in_place(relu)
+    sigmoid, sigmoid_ = sigmoid, in_place(sigmoid)

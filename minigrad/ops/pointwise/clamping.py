@@ -1,0 +1,95 @@
+"""Clamping: `clamp`, `maximum` and `minimum`. The gradient goes to what was chosen."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Elementwise, Tensor, apply
+from minigrad.ops.arguments import Operand, check_tensor, fitted, number
+from minigrad.ops.pointwise.masking import where
+from minigrad.ops.spellings import in_place, tensor_op
+
+
+class Maximum(Elementwise):
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.maximum(other, input)  # of 0.0 and -0.0, NumPy picks the second
+
+    def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return where(input < other, 0, where(input == other, grad / 2, grad))  # a tie is shared
+
+    def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return self.d_input(grad, other, input)
+
+
+class Minimum(Maximum):
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.minimum(other, input)
+
+    def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return where(input > other, 0, where(input == other, grad / 2, grad))
+
+
+@tensor_op
+def maximum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The larger of each pair. At a tie, each gets half of the gradient."""
+    check_tensor(other, "other")
+    return apply(Maximum, input, other, out=out)
+
+
+@tensor_op
+def minimum(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The smaller of each pair. At a tie, each gets half of the gradient."""
+    check_tensor(other, "other")
+    return apply(Minimum, input, other, out=out)
+
+
+class Clamp(Elementwise):
+    label, refuses_bool, optional = "ClampBackward1", NotImplementedError, True
+
+    def forward(self, input: Array, min: Array, max: Array) -> Array:
+        raised = input if min is None else self.xp.maximum(min, input)
+        return raised if max is None else self.xp.minimum(max, raised)
+
+    def d_input(self, grad: Tensor, input: Tensor, min: Any, max: Any) -> Tensor:
+        grad = grad if min is None else where(input >= min, grad, 0)
+        return grad if max is None else where(input <= max, grad, 0)
+
+
+class ClampByTensors(Clamp):
+    label = "ClampBackward0"
+
+    def d_min(self, grad: Tensor, input: Tensor, min: Tensor, max: Any) -> Tensor:
+        return where(input < min if max is None else (input < min) & (min < max), grad, 0)
+
+    def d_max(self, grad: Tensor, input: Tensor, min: Any, max: Tensor) -> Tensor:
+        return where(input > max if min is None else (input > max) | (max < min), grad, 0)
+
+
+@tensor_op
+def clamp(
+    input: Tensor,
+    min: Operand | None = None,
+    max: Operand | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Limit the values to the range from `min` to `max`. At a bound, the slope is 1."""
+    bounds = [bound for bound in (min, max) if bound is not None]
+    if not bounds:
+        raise RuntimeError("clamp needs a min, a max or both")
+    if all(isinstance(bound, Tensor) for bound in bounds):
+        return apply(ClampByTensors, input, min, max, out=out)
+    if any(isinstance(bound, Tensor) and (bound.requires_grad or bound.ndim) for bound in bounds):
+        raise TypeError("clamp takes two numbers or two tensors as bounds, not one of each")
+    low, high = (None if bound is None else number(bound) for bound in (min, max))
+    for bound in low, high:
+        if type(bound) is int and input._array.dtype.kind in "iu":
+            fitted(bound, input._array.dtype)
+    return apply(Clamp, input, low, high, out=out)
+
+
+class ClampingMethods:
+    clamp, clamp_ = clamp, in_place(clamp)
+    maximum = maximum
+    minimum = minimum

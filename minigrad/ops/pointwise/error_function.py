@@ -1,0 +1,59 @@
+"""The error function: `erf`, which NumPy does not have."""
+
+from __future__ import annotations
+
+import math
+
+import numpy as np
+
+from minigrad.backend import gpu
+from minigrad.backend.arrays import Array
+from minigrad.extend import Tensor, apply
+from minigrad.ops.pointwise.exp_log import Smooth
+from minigrad.ops.spellings import in_place
+
+
+class Erf(Smooth):
+    def forward(self, input: Array) -> Array:
+        return error_function(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * (2 / math.sqrt(math.pi)) * (-input * input).exp()
+
+
+def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The error function: the area under a bell curve, scaled to (-1, 1)."""
+    return apply(Erf, input, out=out)
+
+
+# erf looks much like tanh, and erf(x) = tanh(x * p(x * x)) for a gently varying p. This polynomial,
+# highest power first, is a least-squares fit of p on [0, 4] with a relative error in erf of 1e-7.
+# Beyond 4 it keeps growing, so tanh stays at 1.
+_POLYNOMIAL = (
+    1.41893203e-07,
+    -5.66901923e-06,
+    8.76398165e-05,
+    -6.19789442e-04,
+    -1.91827066e-04,
+    0.102769055,
+    1.12837927,
+)
+
+
+def error_function(x: Array) -> Array:
+    if not issubclass(type(x), np.ndarray | np.generic):
+        return gpu.erf(x)
+    if x.dtype == np.float64:  # exact, but one element at a time
+        return np.fromiter(map(math.erf, x.flat), np.float64, x.size).reshape(x.shape)
+    square = x * x
+    total = square * _POLYNOMIAL[0]
+    for coefficient in _POLYNOMIAL[1:-1]:  # Horner's rule, reusing one array
+        total += coefficient
+        total *= square
+    total += _POLYNOMIAL[-1]
+    total *= x
+    return np.tanh(total)
+
+
+class ErfMethods:
+    erf, erf_ = erf, in_place(erf)

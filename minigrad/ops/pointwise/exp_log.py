@@ -1,0 +1,98 @@
+"""Exponentials and logarithms."""
+
+from __future__ import annotations
+
+import math
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Elementwise, Tensor, apply
+from minigrad.ops.spellings import in_place
+
+
+class Smooth(Elementwise):
+    """A function whose values are floats, even for integers."""
+
+    gives_float = True
+
+
+class Exp(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.exp(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * result
+
+
+def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """e to the power of each element."""
+    return apply(Exp, input, out=out)
+
+
+class Log(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.log(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / input
+
+
+def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The natural logarithm."""
+    return apply(Log, input, out=out)
+
+
+class Log2(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.log2(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * math.log(2))
+
+
+def log2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm to base 2."""
+    return apply(Log2, input, out=out)
+
+
+class Log10(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.log10(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input * math.log(10))
+
+
+def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The logarithm to base 10."""
+    return apply(Log10, input, out=out)
+
+
+class Log1p(Smooth):
+    label, plain_rules = "Log1PBackward0", True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.log1p(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (input + 1)
+
+
+def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`log(1 + input)`, accurate even for tiny inputs."""
+    return apply(Log1p, input, out=out)
+
+
+class ExpLogMethods:
+    exp, exp_ = exp, in_place(exp)
+    log, log_ = log, in_place(log)
+    log10, log10_ = log10, in_place(log10)
+    log1p, log1p_ = log1p, in_place(log1p)
+    log2, log2_ = log2, in_place(log2)

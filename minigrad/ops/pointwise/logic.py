@@ -1,0 +1,101 @@
+"""Logic: `&`, `|`, `~` and their kin. Bools and integers have no derivatives."""
+
+from __future__ import annotations
+
+import operator
+from functools import partial
+from typing import Any
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Elementwise, Tensor, apply
+from minigrad.ops.arguments import check_tensor
+from minigrad.ops.pointwise.comparison import Comparison, eq
+from minigrad.ops.spellings import in_place, operators, tensor_op
+
+
+class LogicalAnd(Comparison):
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.logical_and(input, other)
+
+
+@tensor_op
+def logical_and(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """True where both are non-zero."""
+    check_tensor(other, "other")
+    return apply(LogicalAnd, input, other, out=out)
+
+
+class LogicalOr(Comparison):
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.logical_or(input, other)
+
+
+@tensor_op
+def logical_or(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """True where either is non-zero."""
+    check_tensor(other, "other")
+    return apply(LogicalOr, input, other, out=out)
+
+
+@tensor_op
+def logical_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """True where the input is zero."""
+    return eq(input, 0, out=out)
+
+
+class Bitwise(Elementwise):
+    """The ops behind `&`, `|`, `^`, `<<` and `>>`."""
+
+    combine: Any
+
+    def forward(self, input: Array, other: Array) -> Array:
+        if self.xp.result_type(input, other).kind == "f":
+            raise NotImplementedError(
+                "bitwise operators need bools or integers, not floats. They bind tighter "
+                "than comparisons, so write (a > 0) & (b > 0) with its brackets."
+            )
+        return self.combine(input, other)
+
+
+class And(Bitwise):
+    combine = operator.and_
+
+
+class Or(Bitwise):
+    combine = operator.or_
+
+
+class Xor(Bitwise):
+    combine = operator.xor
+
+
+class Lshift(Bitwise):
+    combine, refuses_bool = operator.lshift, NotImplementedError
+
+
+class Rshift(Bitwise):
+    combine, refuses_bool = operator.rshift, NotImplementedError
+
+
+class Invert(Elementwise):
+    def forward(self, input: Array) -> Array:
+        return ~input
+
+
+def invert(input: Tensor) -> Tensor:
+    """`~input`."""
+    if input.is_floating_point():
+        raise TypeError(f"~ needs bools or integers, not {input.dtype}")
+    return apply(Invert, input)
+
+
+class LogicMethods:
+    logical_and, logical_and_ = logical_and, in_place(logical_and)
+    logical_not, logical_not_ = logical_not, in_place(logical_not)
+    logical_or, logical_or_ = logical_or, in_place(logical_or)
+    __and__, __rand__, __iand__ = operators(partial(apply, And))
+    __or__, __ror__, __ior__ = operators(partial(apply, Or))
+    __xor__, __rxor__, __ixor__ = operators(partial(apply, Xor))
+    __lshift__, __rlshift__, __ilshift__ = operators(partial(apply, Lshift))
+    __rshift__, __rrshift__, __irshift__ = operators(partial(apply, Rshift))
+    __invert__ = invert

@@ -1,0 +1,116 @@
+"""Masks: `where` and `masked_fill`. The gradient goes to what was chosen."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend.arrays import Array, to_device
+from minigrad.backend.dtypes import NumpyDtype
+from minigrad.extend import IN_PLACE, Args, Elementwise, Tensor, apply
+from minigrad.ops.arguments import Operand, check_mask, check_tensor, fitted
+from minigrad.ops.spellings import tensor_op
+
+
+def keep_where(mask: Array, floats: Array) -> Array:
+    """`where(mask, floats, 0)`, several times faster.
+
+    Multiplying by the mask would turn inf into NaN. Multiplying the floats' bits, as integers,
+    leaves each one either exactly as it was or all zeros.
+    """
+    return (floats.view(f"int{8 * floats.itemsize}") * mask).view(floats.dtype)
+
+
+class Masked(Elementwise):
+    """An op with a mask, which stays a mask while the other operands are promoted."""
+
+    def convert(self, position: int, operand: Any, dtype: NumpyDtype) -> Any:
+        if position == self.positions["mask"]:
+            return to_device(operand, self.xp)
+        return super().convert(position, operand, dtype)
+
+
+class Where(Masked):
+    def forward(self, mask: Array, input: Array, other: Array) -> Array:
+        return self.xp.where(mask, input, other)
+
+    def d_input(self, grad: Tensor, mask: Tensor) -> Tensor:
+        return where(mask, grad, 0)
+
+    def d_other(self, grad: Tensor, mask: Tensor) -> Tensor:
+        return where(mask, 0, grad)
+
+
+def where(
+    condition: Tensor,
+    input: Operand | None = None,
+    other: Operand | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """`input` where the condition holds and `other` elsewhere.
+
+    Given only a condition, it returns a tuple of indices, as `nonzero(as_tuple=True)` does.
+
+    >>> x = torch.tensor([-1.0, 2.0])
+    >>> torch.where(x > 0, x, 0.0)
+    tensor([0., 2.])
+    """
+    if input is None and other is None:
+        check_tensor(condition, "the condition")
+        return condition.nonzero(as_tuple=True)  # type: ignore[no-any-return]
+    if input is None or other is None:
+        raise TypeError("where takes a condition and two values to choose from, but got one value")
+    check_mask(condition)
+    return apply(Where, condition, input, other, out=out)
+
+
+class MaskedFill(Masked):
+    writes_one_value = True
+
+    def dtype_for(self, operands: Args) -> NumpyDtype:
+        return operands[0].dtype  # type: ignore[no-any-return]
+
+    def forward(self, input: Array, mask: Array, value: Array) -> Array:
+        return self.xp.where(mask, value, input)
+
+    def d_input(self, grad: Tensor, mask: Tensor) -> Tensor:
+        return where(mask, 0, grad)
+
+
+class MaskedFillWithTensor(MaskedFill):
+    label = "MaskedFillBackward1"
+
+    def d_value(self, grad: Tensor, mask: Tensor) -> Tensor:
+        return where(mask, grad, 0)
+
+
+def _masked_fill(input: Tensor, mask: Tensor, value: Operand, out: Tensor | None) -> Tensor:
+    if not isinstance(value, Tensor):
+        return apply(MaskedFill, input, mask, fitted(value, input._array.dtype), out=out)
+    if value.ndim:
+        raise RuntimeError(
+            f"masked_fill takes one value, not a tensor of shape {tuple(value.shape)}"
+        )
+    return apply(MaskedFillWithTensor, input, mask, value, out=out)
+
+
+@tensor_op
+def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
+    """A copy of the input with `value` wherever the mask is True."""
+    check_mask(mask)
+    return _masked_fill(input.contiguous(), mask.contiguous(), value, None)
+
+
+def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
+    """Write `value` wherever the mask is True."""
+    check_mask(mask)
+    return _masked_fill(input, mask, value, IN_PLACE)
+
+
+class MaskingMethods:
+    masked_fill = masked_fill
+    masked_fill_ = masked_fill_
+
+    def where(self: Any, condition: Tensor, other: Operand) -> Tensor:
+        """`torch.where(condition, self, other)`."""
+        return where(condition, self, other)

@@ -1,0 +1,101 @@
+"""Powers and roots."""
+
+from __future__ import annotations
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Elementwise, Tensor, apply, operand_of
+from minigrad.ops.arguments import Number, Operand
+from minigrad.ops.pointwise.exp_log import Smooth
+from minigrad.ops.pointwise.masking import where
+from minigrad.ops.spellings import in_place, operators, tensor_op
+
+
+class Power(Elementwise):
+    refuses_bool = NotImplementedError
+
+    def forward(self, input: Array, exponent: Array) -> Array:
+        if self.xp.result_type(input, exponent).kind == "f":
+            return input**exponent
+        # A negative power of an integer is a fraction, which is cut to 0.
+        return self.xp.where((exponent < 0) & (abs(input) != 1), 0, input ** abs(exponent))
+
+
+class PowerOfTensor(Power):
+    label = "PowBackward0"
+
+    def d_input(self, grad: Tensor, input: Tensor, exponent: Number) -> Tensor:
+        if exponent == 0:
+            return grad.new_zeros(grad.shape)
+        return grad * (exponent * input ** (exponent - 1))
+
+
+class PowerOfNumber(Power):
+    label = "PowBackward2"
+
+    def d_exponent(self, grad: Tensor, input: Operand, exponent: Tensor, result: Tensor) -> Tensor:
+        base = input.to(result.dtype) if isinstance(input, Tensor) else result.new_full((), input)
+        # log(0) is -inf, but 0 ** exponent does not change with the exponent.
+        return grad * where((base == 0) & (exponent >= 0), 0, result * base.log())
+
+
+class Pow(PowerOfNumber):
+    label = "PowBackward1"
+
+    def d_input(self, grad: Tensor, input: Tensor, exponent: Tensor, result: Tensor) -> Tensor:
+        # PyTorch saves the result here too.
+        return where(exponent == 0, 0, grad * (exponent * input ** (exponent.to(grad.dtype) - 1)))
+
+
+def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input ** exponent`."""
+    if isinstance(exponent, Tensor):
+        return apply(Pow if isinstance(input, Tensor) else PowerOfNumber, input, exponent, out=out)
+    exponent = operand_of(exponent)
+    if isinstance(input, Tensor) and type(exponent) is int and exponent < 0:
+        if not input.is_floating_point():
+            raise RuntimeError(f"integers cannot be raised to the power {exponent}; use .float()")
+    return apply(PowerOfTensor, input, exponent, out=out)
+
+
+@tensor_op
+def square(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`input ** 2`."""
+    return pow(input, 2, out=out)
+
+
+class Sqrt(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.sqrt(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad / (2 * result)
+
+
+def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The square root. Its slope at 0 is inf."""
+    return apply(Sqrt, input, out=out)
+
+
+class Rsqrt(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return 1 / self.xp.sqrt(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return -0.5 * grad * (result * result * result)
+
+
+def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / sqrt(input)`."""
+    return apply(Rsqrt, input, out=out)
+
+
+class PowerMethods:
+    pow, pow_ = pow, in_place(pow)
+    rsqrt, rsqrt_ = rsqrt, in_place(rsqrt)
+    sqrt, sqrt_ = sqrt, in_place(sqrt)
+    square, square_ = square, in_place(square)
+    __pow__, __rpow__, __ipow__ = operators(pow)

@@ -1,0 +1,143 @@
+"""Trigonometry: the circular and hyperbolic functions."""
+
+from __future__ import annotations
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Tensor, apply
+from minigrad.ops.pointwise.exp_log import Smooth
+from minigrad.ops.spellings import in_place
+
+
+class Sin(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.sin(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.cos()
+
+
+def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The sine, of an angle in radians."""
+    return apply(Sin, input, out=out)
+
+
+class Cos(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.cos(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * -input.sin()
+
+
+def cos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The cosine, of an angle in radians."""
+    return apply(Cos, input, out=out)
+
+
+class Tan(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.tan(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (1 + result * result)
+
+
+def tan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The tangent, of an angle in radians."""
+    return apply(Tan, input, out=out)
+
+
+class Asin(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.arcsin(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * (1 - input * input).rsqrt()
+
+
+def asin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The inverse of the sine."""
+    return apply(Asin, input, out=out)
+
+
+class Acos(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.arccos(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * -(1 - input * input).rsqrt()
+
+
+def acos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The inverse of the cosine."""
+    return apply(Acos, input, out=out)
+
+
+class Atan(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.arctan(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad / (1 + input * input)
+
+
+def atan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The inverse of the tangent."""
+    return apply(Atan, input, out=out)
+
+
+class Sinh(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.sinh(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.cosh()
+
+
+def sinh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic sine."""
+    return apply(Sinh, input, out=out)
+
+
+class Cosh(Smooth):
+    def forward(self, input: Array) -> Array:
+        return self.xp.cosh(input)
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.sinh()
+
+
+def cosh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic cosine."""
+    return apply(Cosh, input, out=out)
+
+
+class Tanh(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.tanh(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (1 - result * result)
+
+
+def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The hyperbolic tangent, which squashes into (-1, 1)."""
+    return apply(Tanh, input, out=out)
+
+
+class TrigonometryMethods:
+    acos, acos_ = acos, in_place(acos)
+    asin, asin_ = asin, in_place(asin)
+    atan, atan_ = atan, in_place(atan)
+    cos, cos_ = cos, in_place(cos)
+    cosh, cosh_ = cosh, in_place(cosh)
+    sin, sin_ = sin, in_place(sin)
+    sinh, sinh_ = sinh, in_place(sinh)
+    tan, tan_ = tan, in_place(tan)
+    tanh, tanh_ = tanh, in_place(tanh)

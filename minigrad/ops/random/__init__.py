@@ -1,0 +1,1 @@
+"""Random numbers: the same as PyTorch draws on the CPU."""

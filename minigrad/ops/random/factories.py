@@ -1,0 +1,157 @@
+"""Random numbers: new tensors of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Unpack
+
+import numpy as np
+
+from minigrad.backend import dtypes
+from minigrad.extend import Tensor, apply, renamed
+from minigrad.ops.arguments import integer, number
+from minigrad.ops.creation.constants import Options, empty, empty_like
+from minigrad.ops.random.sampling import Normal, draw_normal, draw_uniform, stream_for
+
+if TYPE_CHECKING:
+    from minigrad.random import Generator
+
+
+def rand(
+    *sizes: Any,
+    size: Sequence[int] | None = None,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Draw numbers evenly from [0, 1). Takes `dtype`, `device` and `requires_grad`.
+
+    >>> _ = torch.manual_seed(0)
+    >>> torch.rand(2, 3)
+    tensor([[0.4963, 0.7682, 0.0885],
+            [0.1320, 0.3074, 0.6341]])
+    """
+    new = empty(*sizes, size=size, **options)
+    return filled(new, draw_uniform(new, 0.0, 1.0, generator))
+
+
+def randn(
+    *sizes: Any,
+    size: Sequence[int] | None = None,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Draw normal numbers of mean 0 and variance 1. Takes `dtype`, `device` and `requires_grad`."""
+    new = empty(*sizes, size=size, **options)
+    return filled(new, draw_normal(new, 0.0, 1.0, generator))
+
+
+def rand_like(
+    input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
+) -> Tensor:
+    """`rand`, with the shape of `input` and by default its dtype and device."""
+    new = empty_like(input, **options)
+    return filled(new, draw_uniform(new, 0.0, 1.0, generator))
+
+
+def randn_like(
+    input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
+) -> Tensor:
+    """`randn`, with the shape of `input` and by default its dtype and device."""
+    new = empty_like(input, **options)
+    return filled(new, draw_normal(new, 0.0, 1.0, generator))
+
+
+def randint(
+    low: Any = None,
+    high: Any = None,
+    size: Sequence[int] | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Draw whole numbers from `low` to `high - 1`; `randint(high, size)` starts from 0.
+
+    Takes `dtype`, `device` and `requires_grad`.
+
+    >>> _ = torch.manual_seed(0)
+    >>> torch.randint(1, 7, (5,))
+    tensor([3, 4, 6, 1, 2])
+    """
+    if size is None:
+        low, high, size = None, low, high
+    elif high is None:
+        low, high = None, low
+    if not isinstance(size, Sequence):
+        raise TypeError(
+            "randint takes its size as a tuple: randint(10, (3,)), randint(5, 10, (3,))"
+        )
+    low, high = integer(0 if low is None else low, "low"), integer(high, "high")
+    if low >= high:
+        raise RuntimeError(f"randint needs low < high (high is excluded), but got {low} and {high}")
+    options["dtype"] = options.get("dtype") or dtypes.int64
+    new = empty(size, **options)
+    check_range(low, high - 1, new.dtype)
+    return filled(new, new._from_host(stream_for(new, generator).integers(new.numel(), low, high)))
+
+
+def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
+    """Return 0 to `n - 1` in random order. Takes `dtype`, `device` and `requires_grad`."""
+    options["dtype"] = options.get("dtype") or dtypes.int64
+    new = empty(integer(n, "n"), **options)
+    check_range(0, len(new) - 1, new.dtype)
+    return filled(new, new._from_host(stream_for(new, generator).permutation(len(new))))
+
+
+def check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
+    if dtype.is_floating_point:
+        highest = 2 ** (np.finfo(dtype.numpy).nmant + 1)  # beyond this, whole numbers are skipped
+        lowest = -highest
+    elif dtype is dtypes.bool_:
+        lowest, highest = 0, 1
+    else:
+        lowest, highest = np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
+    if least < lowest or most > highest:
+        raise RuntimeError(
+            f"{dtype} cannot hold every whole number from {least} to {most}; use a wider dtype"
+        )
+
+
+def normal(
+    mean: Tensor | float,
+    std: Tensor | float = 1.0,
+    size: Sequence[int] | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """Draw normal numbers, either for each element of tensors `mean` and `std`, or in a `size`.
+
+    With `size` it takes `dtype`, `device` and `requires_grad`. The gradient of `mean` and `std` is
+    zero; to learn them, write `mean + std * randn_like(mean)`.
+    """
+    parameters = [value for value in (mean, std) if isinstance(value, Tensor)]
+    if isinstance(size, Sequence) and all(value.ndim == 0 for value in parameters):
+        new = empty(size, **options)
+        return filled(new, draw_normal(new, float(number(mean)), float(number(std)), generator))
+    if size is not None or options or not parameters:
+        raise TypeError(
+            "normal takes either two numbers and a size, as in normal(0, 1, (2, 3)), or a tensor "
+            "for mean or std, which then decides the size, dtype and device"
+        )
+    # This sum stands for both parameters in the graph, and gives the result its shape.
+    both: Any = mean + std
+    both = both.to(parameters[0].dtype).contiguous()
+    if isinstance(std, Tensor):
+        if not (std >= 0).all():
+            raise RuntimeError(f"a standard deviation cannot be negative; std has {std.min():g}")
+        noise = draw_normal(both, 0.0, 1.0, generator) * std
+    else:
+        noise = draw_normal(both, 0.0, std, generator)
+    overload = isinstance(mean, Tensor) + 2 * isinstance(std, Tensor)
+    return renamed(apply(Normal, both, noise + mean), f"NormalBackward{overload}")
+
+
+def filled(new: Tensor, drawn: Tensor) -> Tensor:
+    """Give a new tensor its first values. That is no in-place op, so its version stays 0."""
+    new._array[...] = drawn._array.reshape(new.shape)
+    return new

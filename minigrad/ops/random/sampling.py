@@ -1,0 +1,217 @@
+"""Random numbers: ops that draw them. That happens on the host, whatever the device."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from minigrad.backend.arrays import Array
+from minigrad.extend import Args, Op, Tensor, apply, apply_in_place
+from minigrad.ops.arguments import flag, integer, number
+from minigrad.ops.random.stream import Stream, default_stream
+from minigrad.ops.spellings import tensor_op
+
+if TYPE_CHECKING:
+    from minigrad.random import Generator
+
+
+class Draw(Op):
+    """Random numbers take the place of `input`. No gradient passes through them."""
+
+    def forward(self, input: Array, drawn: Array) -> Array:
+        return drawn.astype(input.dtype, copy=False)
+
+    def d_input(self, grad: Tensor) -> Tensor:
+        return grad.new_zeros(grad.shape)
+
+    def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
+        return result.new_zeros(result.shape)
+
+
+class Uniform(Draw):
+    pass
+
+
+class Normal(Draw):
+    pass
+
+
+class Bernoulli(Draw):
+    pass
+
+
+def stream_for(tensor: Tensor, generator: Generator | None) -> Stream:
+    if generator is None:
+        return default_stream
+    if not hasattr(generator, "_stream"):
+        raise TypeError(
+            f"generator must be a minigrad.Generator, not {type(generator).__name__}; "
+            "make one with Generator().manual_seed(seed)"
+        )
+    if generator.device.type != tensor.device.type:
+        raise RuntimeError(
+            f"a generator for '{generator.device}' cannot draw a tensor on '{tensor.device}'; "
+            f"use Generator(device='{tensor.device.type}')"
+        )
+    return generator._stream
+
+
+def require_floating(tensor: Tensor, what: str) -> None:
+    if not tensor.dtype.is_floating_point:
+        raise NotImplementedError(
+            f"{what} need a floating-point dtype, not {tensor.dtype}; "
+            "convert with .float(), or use randint for random whole numbers"
+        )
+
+
+def arrange(numbers: NDArray[Any], like: Tensor) -> NDArray[Any]:
+    """Shape flat numbers so that, written into `like`, they lie in memory in the order drawn."""
+    if like.is_contiguous():
+        return numbers.reshape(like.shape)
+    outermost_first = sorted(range(like.ndim), key=like.stride, reverse=True)
+    numbers = numbers.reshape([like.shape[dim] for dim in outermost_first])
+    return numbers.transpose(np.argsort(outermost_first))
+
+
+def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | None) -> Tensor:
+    require_floating(like, "uniform random numbers")
+    dtype = like.dtype.numpy
+    largest = float(np.finfo(dtype).max)
+    if not (-largest <= low <= high <= largest and high - low <= largest):
+        raise RuntimeError(
+            f"cannot draw from [{low}, {high}): the ends must be in order, "
+            f"and they and their distance must fit in {like.dtype}"
+        )
+    numbers = stream_for(like, generator).uniform(like.numel(), dtype)
+    # Scaling in float64 rounds only once, as PyTorch's fused multiply-add does.
+    start, end = np.array([low, high], numbers.dtype)
+    numbers = (numbers * np.float64(end - start) + start).astype(numbers.dtype).astype(dtype)
+    numbers[numbers == high] = low  # rounding may reach the end that is excluded
+    return like._from_host(arrange(numbers, like))
+
+
+def draw_normal(like: Tensor, mean: float, std: float, generator: Generator | None) -> Tensor:
+    require_floating(like, "normal random numbers")
+    if not std >= 0:
+        raise RuntimeError(f"a standard deviation cannot be negative, but std is {std}")
+    stream, n, dtype = stream_for(like, generator), like.numel(), like.dtype.numpy
+    if n >= 16 and like.is_contiguous():
+        numbers = stream.normal_in_blocks(n, dtype)
+    else:
+        numbers = stream.normal_in_pairs(n)
+    with np.errstate(all="ignore"):
+        return like._from_host(arrange((numbers * std + mean).astype(dtype), like))
+
+
+def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None) -> Tensor:
+    stream = stream_for(like, generator)
+    if isinstance(p, Tensor):
+        require_floating(p, "probabilities")
+        chance = p.detach().expand(like.shape)._host()
+    else:
+        chance = np.asarray(float(p))
+    valid = (chance >= 0) & (chance <= 1)
+    if not valid.all():
+        raise RuntimeError(f"a probability must lie in [0, 1], but one is {chance[~valid][0]}")
+    numbers = arrange(stream.uniform(like.numel(), chance.dtype), like)
+    return like._from_host(np.asarray(numbers < chance))
+
+
+def uniform_(
+    input: Tensor, low: float = 0.0, /, to: float = 1.0, *, generator: Generator | None = None
+) -> Tensor:
+    """Fill the tensor with numbers drawn evenly from [`low`, `to`)."""
+    drawn = draw_uniform(input, float(number(low)), float(number(to)), generator)
+    return apply_in_place(Uniform, input, drawn)
+
+
+def normal_(
+    input: Tensor, mean: float = 0.0, std: float = 1.0, *, generator: Generator | None = None
+) -> Tensor:
+    """Fill the tensor with numbers drawn from a normal distribution."""
+    drawn = draw_normal(input, float(number(mean)), float(number(std)), generator)
+    return apply_in_place(Normal, input, drawn)
+
+
+def bernoulli_(
+    input: Tensor, p: Tensor | float = 0.5, *, generator: Generator | None = None
+) -> Tensor:
+    """Set each element to 1 with probability `p`, and otherwise to 0."""
+    return apply_in_place(Bernoulli, input, draw_bernoulli(input, p, generator))
+
+
+@tensor_op
+def bernoulli(
+    input: Tensor, p: float | None = None, *, generator: Generator | None = None
+) -> Tensor:
+    """Draw a 0 or a 1 for each element of `input`, which holds the probabilities of a 1.
+
+    If `p` is given it is the probability, and `input` gives only the shape and dtype.
+
+    >>> torch.bernoulli(torch.tensor([0.0, 1.0]))
+    tensor([0., 1.])
+    """
+    drawn = draw_bernoulli(input.contiguous(), input if p is None else p, generator)
+    return apply(Bernoulli, input, drawn)
+
+
+@tensor_op
+def multinomial(
+    input: Tensor,
+    num_samples: int,
+    replacement: bool = False,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Draw indices with chances in proportion to the weights in `input`, or in each of its rows.
+
+    >>> torch.multinomial(torch.tensor([0.0, 0.0, 5.0]), 2, replacement=True)
+    tensor([2, 2])
+    """
+    weights = input._host()
+    check_weights(weights, integer(num_samples, "num_samples"), flag(replacement, "replacement"))
+    stream = stream_for(input, generator)
+    with np.errstate(all="ignore"):
+        if num_samples == 1 or not replacement:
+            # A race: each index waits a random time, shorter for more weight. The first ones win.
+            waits = -np.log1p(-arrange(stream.uniform(weights.size), input))
+            speeds = weights / waits.astype(weights.dtype)
+            chosen = np.argsort(-speeds, axis=-1, kind="stable")[..., :num_samples]
+        else:
+            # The weights divide [0, 1) into stretches; see where uniform numbers land.
+            ends = np.cumsum(np.atleast_2d(weights), axis=-1)
+            ends = ends / ends[:, -1:]
+            rows = [np.searchsorted(row, stream.uniform(num_samples)) for row in ends]
+            chosen = np.reshape(rows, (*weights.shape[:-1], num_samples))
+    return input._from_host(np.ascontiguousarray(chosen, dtype=np.int64))
+
+
+def check_weights(weights: NDArray[Any], num_samples: int, replacement: bool) -> None:
+    if weights.ndim not in (1, 2) or weights.dtype.kind != "f":
+        raise RuntimeError(
+            "multinomial needs a vector or matrix of floating-point weights, "
+            f"but got shape {weights.shape} and dtype {weights.dtype}"
+        )
+    if num_samples < 1 or (num_samples > weights.shape[-1] and not replacement):
+        raise RuntimeError(
+            f"cannot draw {num_samples} samples from {weights.shape[-1]} weights: num_samples "
+            "must be at least 1, and can exceed the number of weights only with replacement=True"
+        )
+    valid = np.isfinite(weights) & (weights >= 0)
+    if not valid.all():
+        raise RuntimeError(
+            f"multinomial needs finite weights of 0 or more, but one is {weights[~valid][0]}; "
+            "if these are logits, apply softmax first"
+        )
+    if not weights.any(axis=-1).all():
+        raise RuntimeError("multinomial needs a weight above 0 in each row, but a row has none")
+
+
+class SamplingMethods:
+    bernoulli = bernoulli
+    bernoulli_ = bernoulli_
+    multinomial = multinomial
+    normal_ = normal_
+    uniform_ = uniform_

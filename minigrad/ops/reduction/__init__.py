@@ -1,0 +1,1 @@
+"""Ops that work along dimensions: most reduce each to one number."""

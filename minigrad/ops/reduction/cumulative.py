@@ -1,0 +1,84 @@
+"""Running sums and products."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import Array
+from minigrad.extend import Args, Linear, Op, Tensor, apply
+from minigrad.ops.arguments import dim_of
+from minigrad.ops.reduction.common import summable
+from minigrad.ops.shape.cat_stack import cat
+from minigrad.ops.spellings import tensor_op
+
+
+def _running(method: str, input: Array, dim: int) -> Array:
+    """Rounding errors pile up along the way, so floats are carried in float64."""
+    carried = "float64" if input.dtype.kind == "f" else input.dtype
+    running = getattr(input.reshape(input.shape or 1), method)(dim, dtype=carried)
+    return running.astype(input.dtype, copy=False).reshape(input.shape)
+
+
+class Cumsum(Linear):
+    def forward(self, input: Array, dim: int) -> Array:
+        return _running("cumsum", input, dim)
+
+    def d_input(self, grad: Tensor, dim: int) -> Tensor:
+        return grad.flip(dim).cumsum(dim).flip(dim)  # an element is in every sum from its own on
+
+
+@tensor_op
+def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The running sum along `dim`."""
+    return apply(Cumsum, summable(input, dtype), dim_of(dim, input.ndim))
+
+
+class Cumprod(Op):
+    """Differentiated as the recurrence `result[i] = result[i - 1] * input[i]`, never dividing."""
+
+    def forward(self, input: Array, dim: int) -> Array:
+        return _running("cumprod", input, dim)
+
+    def d_input(self, grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:
+        if input.numel() <= 1:
+            return grad
+        carried_back = _recurrence(_delayed(input.flip(dim), dim, 1, 1), grad.flip(dim), dim)
+        return _delayed(result, dim, 1, 1) * carried_back.flip(dim)
+
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+        (input, dim), (tangent,) = args, tangents
+        if input.numel() <= 1:
+            return tangent  # type: ignore[no-any-return]
+        return _recurrence(input, _delayed(result, dim, 1, 1) * tangent, dim)
+
+
+def _delayed(x: Tensor, dim: int, steps: int, fill: int) -> Tensor:
+    """`x` moved `steps` places along `dim`, with `fill` in the places left open."""
+    start = x.new_full(x.narrow(dim, 0, steps).shape, fill)
+    return cat([start, x.narrow(dim, 0, x.shape[dim] - steps)], dim)
+
+
+def _recurrence(factors: Tensor, terms: Tensor, dim: int) -> Tensor:
+    """Solve `s[i] = factors[i] * s[i - 1] + terms[i]`, looking twice as far back in each round."""
+    reach = 1
+    while reach < terms.shape[dim]:
+        later = (slice(None),) * dim + (slice(reach, None),)
+        earlier = (slice(None),) * dim + (slice(-reach),)
+        terms = cat(
+            [terms.narrow(dim, 0, reach), terms[later] + factors[later] * terms[earlier]], dim
+        )
+        factors = factors * _delayed(factors, dim, reach, 1)
+        reach *= 2
+    return terms
+
+
+@tensor_op
+def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+    """The running product along `dim`."""
+    return apply(Cumprod, summable(input, dtype), dim_of(dim, input.ndim))
+
+
+class CumulativeMethods:
+    cumprod = cumprod
+    cumsum = cumsum

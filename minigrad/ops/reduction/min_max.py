@@ -1,0 +1,140 @@
+"""Minima and maxima."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend.arrays import Array, library_of
+from minigrad.extend import Tensor, apply, wrap
+from minigrad.ops.arguments import Dims, dim_of, dims_of, flag
+from minigrad.ops.pointwise.clamping import maximum, minimum
+from minigrad.ops.pointwise.masking import where
+from minigrad.ops.reduction.common import Axes, Reduction, restore
+from minigrad.ops.reduction.picking import check_not_empty, picked, rows_of
+from minigrad.ops.spellings import tensor_op
+
+
+class Amax(Reduction):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return input.max(axis=dims, keepdims=keepdim)
+
+    def d_input(
+        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
+    ) -> Tensor:
+        ties = input == restore(result, dims, keepdim)
+        return restore(grad, dims, keepdim) / ties.sum(dims, keepdim=True) * ties
+
+
+class Amin(Amax):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return input.min(axis=dims, keepdims=keepdim)
+
+
+class OneOfAll(Reduction):
+    """One element of the whole tensor. All that equal it share the gradient, and NaN equals NaN."""
+
+    def d_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
+        ties = (input == result) | (input.isnan() & result.isnan())
+        return where(ties, grad / ties.sum(), 0)
+
+
+class Max(OneOfAll):
+    label, forward = "MaxBackward1", Amax.forward
+
+
+class Min(OneOfAll):
+    label, forward = "MinBackward1", Amin.forward
+
+
+@tensor_op
+def amax(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
+    """The largest values along any dims. Ties share the gradient."""
+    check_not_empty(input, dim)
+    return apply(Amax, input, dims_of(dim, input.ndim), keepdim)
+
+
+@tensor_op
+def amin(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
+    """The smallest values along any dims. Ties share the gradient."""
+    check_not_empty(input, dim)
+    return apply(Amin, input, dims_of(dim, input.ndim), keepdim)
+
+
+def _extreme(op: str, input: Tensor, dim: Any, keepdim: bool, other: Any) -> Any:
+    if other is not None or (isinstance(dim, Tensor) and keepdim is False):
+        return (maximum if op == "max" else minimum)(input, dim if other is None else other)
+    if isinstance(dim, float):
+        raise TypeError(f"{op} takes a dim or a tensor, not {dim}; clamp() limits by a number")
+    if isinstance(dim, tuple | list):
+        raise TypeError(f"{op} takes one dim, not {dim}; a{op}() takes several")
+    if dim is None and keepdim:
+        raise TypeError(f"{op} takes keepdim only with a dim")
+    if dim is None:
+        check_not_empty(input, None)
+        return apply(Max if op == "max" else Min, input, dims_of(None, input.ndim), False)
+    dim = dim_of(dim, input.ndim)
+    check_not_empty(input, dim)
+    indices = getattr(rows_of(input), f"arg{op}")(axis=dim, keepdims=True)
+    return picked(op, input, indices, dim, keepdim)
+
+
+@tensor_op
+def max(
+    input: Tensor,
+    dim: int | Tensor | None = None,
+    keepdim: bool = False,
+    *,
+    other: Tensor | None = None,
+) -> Any:
+    """The largest element; or along `dim`, the `values` and `indices`; or `maximum` of two tensors.
+
+    Among ties, `max()` shares the gradient, and `max(dim)` gives it all to the first.
+
+    >>> torch.tensor([[1, 5], [7, 2]]).max(1)
+    torch.return_types.max(
+    values=tensor([5, 7]),
+    indices=tensor([1, 0]))
+    """
+    return _extreme("max", input, dim, keepdim, other)
+
+
+@tensor_op
+def min(
+    input: Tensor,
+    dim: int | Tensor | None = None,
+    keepdim: bool = False,
+    *,
+    other: Tensor | None = None,
+) -> Any:
+    """The smallest element; or along `dim`, the `values` and `indices`; or `minimum` of two."""
+    return _extreme("min", input, dim, keepdim, other)
+
+
+def _place_of(op: str, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
+    axis, keepdim = None if dim is None else dim_of(dim, input.ndim), flag(keepdim, "keepdim")
+    check_not_empty(input, axis, IndexError)
+    if input._array.dtype.kind == "b":
+        raise RuntimeError(f"{op} does not take bools; convert with .int() first")
+    indices = getattr(input._array, op)(axis=axis if input.ndim else None, keepdims=keepdim)
+    return wrap(library_of(input._array).asarray(indices, dtype="int64", order="C"))
+
+
+@tensor_op
+def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    """The index of the first largest element, along `dim` or in the flattened tensor."""
+    return _place_of("argmax", input, dim, keepdim)
+
+
+@tensor_op
+def argmin(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    """The index of the first smallest element, along `dim` or in the flattened tensor."""
+    return _place_of("argmin", input, dim, keepdim)
+
+
+class MinMaxMethods:
+    amax = amax
+    amin = amin
+    argmax = argmax
+    argmin = argmin
+    max = max
+    min = min

@@ -1,0 +1,100 @@
+"""Softmax: exponentials that add up to one, and the logarithm of their sum."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import Array
+from minigrad.extend import Args, Op, Tensor, apply
+from minigrad.ops.arguments import Dims, check_floating, dim_of, dims_of
+from minigrad.ops.pointwise.exp_log import Exp
+from minigrad.ops.reduction.common import Axes, Reduction, restore
+from minigrad.ops.spellings import tensor_op
+
+
+def _lowered(input: Array, axis: int | None) -> Array:
+    """Subtracting the largest value changes no softmax, and keeps `exp` from overflowing."""
+    return input - input.max(axis=axis, keepdims=True) if input.size else input
+
+
+class Softmax(Op):
+    widens_half = True
+
+    def forward(self, input: Array, dim: int) -> Array:
+        axis = dim if input.ndim else None
+        weights = self.xp.exp(_lowered(input, axis))
+        return weights / weights.sum(axis=axis, keepdims=True)
+
+    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Tensor:
+        return result * (grad - (grad * result).sum(dim, keepdim=True))
+
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+        return self.d_input(tangents[0], result, args[1])  # the Jacobian is symmetric
+
+
+class LogSoftmax(Op):
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array, dim: int) -> Array:
+        axis = dim if input.ndim else None
+        lowered = _lowered(input, axis)
+        return lowered - self.xp.log(self.xp.exp(lowered).sum(axis=axis, keepdims=True))
+
+    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Tensor:
+        total = grad.sum(dim, keepdims=True)  # type: ignore[call-arg]  # arrays spell it so
+        return grad - self.use(Exp, result) * total
+
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+        tangent: Tensor = tangents[0]
+        return tangent - (tangent * result.exp()).sum(args[1], keepdim=True)
+
+
+def _normalised(kind: type[Op], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
+    input, dim = input if dtype is None else input.to(dtype=dtype), dim_of(dim, input.ndim)
+    check_floating(input, "softmax", NotImplementedError)
+    return apply(kind, input, dim)
+
+
+@tensor_op
+def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """`exp(input)`, scaled to add up to 1 along `dim`.
+
+    >>> torch.tensor([0.0, 0.0, 1000.0]).softmax(0)
+    tensor([0., 0., 1.])
+    """
+    return _normalised(Softmax, input, dim, dtype)
+
+
+@tensor_op
+def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """`log(softmax(input))`, which stays finite where the softmax rounds to 0."""
+    return _normalised(LogSoftmax, input, dim, dtype)
+
+
+class Logsumexp(Reduction):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        xp = self.xp
+        # Taking the largest value out first keeps `exp` from overflowing.
+        top = (input.max if input.size else input.sum)(axis=dims, keepdims=True)
+        top = xp.where(xp.isinf(top), 0, top)
+        result = xp.log(xp.exp(input - top).sum(axis=dims, keepdims=True)) + top
+        return result if keepdim else result.squeeze(dims)
+
+    def d_input(
+        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
+    ) -> Tensor:
+        return restore(grad, dims, keepdim) * (input - restore(result, dims, keepdim)).exp()
+
+
+@tensor_op
+def logsumexp(input: Tensor, dim: Dims, keepdim: bool = False) -> Tensor:
+    """`log(sum(exp(input)))` along `dim`, without overflow."""
+    floats = input if input.is_floating_point() else input * 1.0
+    return apply(Logsumexp, floats, dims_of(dim, input.ndim), keepdim)
+
+
+class SoftmaxMethods:
+    log_softmax = log_softmax
+    logsumexp = logsumexp
+    softmax = softmax

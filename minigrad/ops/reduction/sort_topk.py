@@ -1,0 +1,103 @@
+"""Sorting: `sort`, `topk` and `median`."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend.arrays import Array, library_of
+from minigrad.extend import Tensor, apply, renamed
+from minigrad.ops.arguments import dim_of, dims_of, flag, integer
+from minigrad.ops.indexing.keys import standing_for
+from minigrad.ops.reduction.common import Axes
+from minigrad.ops.reduction.min_max import OneOfAll
+from minigrad.ops.reduction.picking import (
+    ValuesAndIndices,
+    check_not_empty,
+    named_pair,
+    picked,
+    rows_of,
+)
+from minigrad.ops.shape.flip_roll import ordered_like
+from minigrad.ops.spellings import tensor_op
+
+
+@tensor_op
+def sort(
+    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool | None = None
+) -> ValuesAndIndices:
+    """The sorted `values`, and the `indices` that they came from. The sort is always stable."""
+    dim, descending = dim_of(dim, input.ndim), flag(descending, "descending")
+    found = picked("sort", input, _order(rows_of(input), dim, descending), dim, True)
+    values, indices = (ordered_like(part, input) for part in found)
+    label = "SortBackward0" if stable is None else "SortBackward1"
+    return named_pair("sort", renamed(values, label), standing_for(found.indices, indices))
+
+
+@tensor_op
+def argsort(
+    input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
+) -> Tensor:
+    """The indices that would sort the input."""
+    return sort(input.detach(), dim, descending).indices
+
+
+@tensor_op
+def topk(
+    input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
+) -> ValuesAndIndices:
+    """The `k` largest, or smallest, `values` along `dim` and their `indices`, always in order."""
+    dim, rows = dim_of(dim, input.ndim), rows_of(input)
+    if rows.dtype.kind == "b":
+        raise RuntimeError("topk does not take bools; convert with .int() first")
+    if not 0 <= integer(k, "k") <= rows.shape[dim]:
+        raise RuntimeError(f"k={k} is out of range: dim {dim} has {rows.shape[dim]} elements")
+    indices = _part(_order(rows, dim, flag(largest, "largest")), dim, 0, k if input.ndim else 1)
+    return picked("topk", input, indices, dim, True)
+
+
+def _order(rows: Array, dim: int, descending: bool) -> Array:
+    """Indices that sort. Equal elements keep their order, and NaN counts as the largest."""
+    xp = library_of(rows)
+    if not descending:
+        return xp.argsort(rows, axis=dim, kind="stable")
+    return rows.shape[dim] - 1 - xp.flip(_order(xp.flip(rows, dim), dim, False), dim)
+
+
+def _part(array: Array, dim: int, start: int, length: int) -> Array:
+    return array[(slice(None),) * dim + (slice(start, start + length),)]
+
+
+class Median(OneOfAll):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        if not input.size:
+            return self.xp.full((), float("nan"), dtype="float64").astype(input.dtype)
+        row = input.reshape(-1)
+        return row[_median_index(row, 0)].reshape(())
+
+
+def _median_index(rows: Array, dim: int) -> Array:
+    middle = _part(_order(rows, dim, False), dim, (rows.shape[dim] - 1) // 2, 1)
+    nans = rows != rows
+    first_nan = nans.argmax(axis=dim, keepdims=True)
+    return library_of(rows).where(nans.any(axis=dim, keepdims=True), first_nan, middle)
+
+
+@tensor_op
+def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
+    """The middle element (of two, the lower); or along `dim`, the `values` and `indices`."""
+    if input._array.dtype.kind == "b":
+        raise NotImplementedError("median does not take bools; convert with .int() first")
+    if dim is None and keepdim:
+        raise TypeError("median takes keepdim only with a dim")
+    if dim is None:
+        return apply(Median, input, dims_of(None, input.ndim), False)
+    dim = dim_of(dim, input.ndim)
+    check_not_empty(input, dim)
+    return picked("median", input, _median_index(rows_of(input), dim), dim, keepdim)
+
+
+class SortingMethods:
+    argsort = argsort
+    median = median
+    sort = sort
+    topk = topk

@@ -1,0 +1,144 @@
+"""Sums, means and products."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import Shape, broadcast
+from minigrad.extend import Linear, Tensor, apply, renamed
+from minigrad.ops.arguments import Dims, check_floating, dim_of, dims_of, integers
+from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
+from minigrad.ops.spellings import tensor_op
+
+
+class Sum(Linear):
+    """The sum of all elements, as at the end of most losses."""
+
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array) -> Array:
+        if type(input) is np.ndarray and input.flags.c_contiguous:
+            return np.add.reduce(input, None, input.dtype)
+        return _total(input, tuple(range(input.ndim)), False)
+
+    def d_input(self, grad: Any, input_shape: Shape) -> Any:
+        # Each element counted once, so each gets the same gradient: one cell, at a stride of 0.
+        if isinstance(grad, Tensor):
+            return grad.expand(input_shape)
+        return np.ndarray(input_shape, grad.dtype, grad.copy(), strides=(0,) * len(input_shape))
+
+
+class SumAlong(Reduction):
+    label = "SumBackward1"
+
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return _total(input, dims, keepdim)
+
+    def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
+        return restore(grad, dims, keepdim).expand(input_shape)
+
+
+def _total(input: Array, dims: Axes, keepdim: bool) -> Array:
+    # NumPy adds neighbours in memory pairwise, but rows one after another. Over many rows the
+    # running total gets so large that float32 rounds away much of what is added.
+    if input.size > 1024 and isinstance(input, np.ndarray) and input.dtype == np.float32:
+        neighbours = input.flags.c_contiguous and dims[0] == input.ndim - len(dims)
+        if not neighbours and count_of(input.shape, dims) > 1024:
+            return input.sum(axis=dims, keepdims=keepdim, dtype=np.float64).astype(np.float32)
+    return input.sum(axis=dims, keepdims=keepdim, dtype=input.dtype)
+
+
+@tensor_op
+def sum(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """The sum of all elements, or along `dim`. With `keepdim`, summed dims stay, with size 1.
+
+    >>> torch.tensor([[1, 2, 3], [4, 5, 6]]).sum(1, keepdim=True)
+    tensor([[ 6],
+            [15]])
+    """
+    if dtype is not None or input._array.dtype.kind != "f":
+        input = summable(input, dtype)
+    if dim is None and keepdim is False:
+        return apply(Sum, input)
+    return apply(SumAlong, input, dims_of(dim, input.ndim), keepdim)
+
+
+def sum_to_size(input: Tensor, *size: Any) -> Tensor:
+    """Undo a broadcast: sum over the dims in which `size` would be stretched to this shape."""
+    shape, given = integers(size), input._array.shape
+    if shape == given:
+        return input
+    if broadcast(shape, given) != given:
+        raise RuntimeError(f"shape {shape} does not broadcast to {given}")
+    new = len(given) - len(shape)
+    stretched = [dim for dim, n in enumerate(shape, start=new) if n != given[dim]]
+    total = sum(input, (*range(new), *stretched), keepdim=bool(stretched))
+    return total.view(shape) if new and stretched else total
+
+
+class Mean(Reduction):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return _total(input, dims, keepdim) / count_of(input.shape, dims)
+
+    def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
+        return restore(grad, dims, keepdim).expand(input_shape) / count_of(input_shape, dims)
+
+
+@tensor_op
+def mean(
+    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """The average of all elements, or along `dim`. The input must hold floats."""
+    input = input if dtype is None else input.to(dtype=dtype)
+    check_floating(input, "mean")
+    average = apply(Mean, input, dims_of(dim, input.ndim), keepdim)
+    return average if dim is None and not keepdim else renamed(average, "MeanBackward1")
+
+
+class Prod(Reduction):
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return input.prod(axis=dims, keepdims=keepdim, dtype=input.dtype)
+
+    def d_input(
+        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
+    ) -> Tensor:
+        # The product of all the others. `result / input` would fail at a zero, so `result` is
+        # named only because PyTorch saves it.
+        rows, dim = (input, dims[0]) if len(dims) == 1 else (input.reshape(-1), 0)
+        before = _product_before(rows, dim)
+        after = _product_before(rows.flip(dim), dim).flip(dim)
+        return restore(grad, dims, keepdim) * (before * after).reshape(input.shape)
+
+
+def _product_before(rows: Tensor, dim: int) -> Tensor:
+    first = (slice(None),) * dim + (slice(1),)
+    shifted = rows.roll(1, dim)
+    shifted[first] = 1
+    return shifted.cumprod(dim)
+
+
+@tensor_op
+def prod(
+    input: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+) -> Tensor:
+    """The product of all elements, or along one `dim`."""
+    dims = dims_of(None if dim is None else dim_of(dim, input.ndim), input.ndim)
+    product = apply(Prod, summable(input, dtype), dims, keepdim)
+    return product if dim is None else renamed(product, "ProdBackward1")
+
+
+class SumMethods:
+    mean = mean
+    prod = prod
+    sum = sum
+    sum_to_size = sum_to_size

@@ -1,0 +1,1 @@
+"""Ops that rearrange elements, as views or as copies."""

@@ -1,0 +1,215 @@
+"""Reshaping: the same elements, in the same order, under another shape."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from minigrad.backend import dtypes
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import Layout, Shape, packed
+from minigrad.extend import (
+    Linear,
+    Tensor,
+    ViewOp,
+    apply,
+    attach,
+    check_history,
+    count_write,
+    renamed,
+    see,
+)
+from minigrad.ops.arguments import Dims, check_tensor, dim_of, dims_of, sequence_of, tuple_of
+from minigrad.ops.spellings import numpy_keywords, one_by_one, tensor_op
+
+
+def strides_for(input: Layout, shape: Shape) -> tuple[int, ...] | None:
+    """Strides that show the input's elements in order under a new shape, if there are any."""
+    if 0 in shape or not input.shape:
+        return input.strides if shape == input.shape else packed(shape).strides
+    # From the inside out, merge the old dims into runs of evenly spaced cells: [length, step].
+    runs = [[1, input.strides[-1]]]
+    for size, stride in zip(reversed(input.shape), reversed(input.strides)):
+        length, step = runs[-1]
+        if size == 1 or stride == length * step:
+            runs[-1][0] *= size
+        else:
+            runs.append([size, stride])
+    # A new dim has one stride, so it has to lie within one run.
+    strides, sizes = [], list(shape)
+    for length, step in runs:
+        covered = 1
+        while sizes and (covered < length or sizes[-1] == 1):
+            strides.append(covered * step)
+            covered *= sizes.pop()
+        if covered != length:
+            return None
+    return tuple(reversed(strides))
+
+
+def _full_shape(input: Tensor, given: Shape) -> Shape:
+    """The shape that was asked for, with its -1 worked out."""
+    count, known = input._array.size, -math.prod(given)
+    shape = tuple([count // known if size == -1 and known > 0 else size for size in given])
+    if math.prod(shape) != count or given.count(-1) > 1 or min(shape, default=0) < 0:
+        raise RuntimeError(
+            f"shape {given} is invalid for the {count} elements of a tensor of shape "
+            f"{input._array.shape}: the sizes must multiply to {count}, and one may be -1"
+        )
+    return shape
+
+
+class View(ViewOp):
+    def forward(self, input: Layout, shape: Shape) -> Layout:
+        strides = strides_for(input, shape)
+        if strides is None:
+            raise RuntimeError(
+                f"view size {shape} is not compatible with the tensor's shape {input.shape} and "
+                f"strides {input.strides}: no strides show its memory that way. reshape() copies "
+                f"when it has to. {see(2)}"
+            )
+        return Layout(shape, strides, input.offset)
+
+    def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
+        return reshape(grad, input_shape)
+
+
+class ReshapeAlias(View):
+    pass
+
+
+class UnsafeView(Linear):
+    """Reshapes a tensor that nobody else holds, so the result need not count as a view of it."""
+
+    def forward(self, input: Array, shape: Shape) -> Array:
+        return input.reshape(shape)
+
+    def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
+        return reshape(grad, input_shape)
+
+
+def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
+    return apply(UnsafeView, temporary, shape)
+
+
+def view(input: Tensor, *shape: Any, size: Sequence[int] | None = None) -> Tensor:
+    """The same memory under another shape. It never copies, and raises if it would have to."""
+    if shape and isinstance(shape[0], dtypes.dtype):
+        raise NotImplementedError("minigrad leaves out view(dtype); to(dtype) converts the values")
+    return apply(View, input, _full_shape(input, sequence_of(shape, size, "the new sizes")))
+
+
+def view_as(input: Tensor, other: Tensor) -> Tensor:
+    """`view(other.shape)`."""
+    check_tensor(other, "other")
+    return view(input, other.shape)
+
+
+@tensor_op
+def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
+    """The same elements under another shape: a view if strides can do it, otherwise a copy.
+
+    >>> torch.arange(6).reshape(2, -1)
+    tensor([[0, 1, 2],
+            [3, 4, 5]])
+    """
+    wanted = _full_shape(input, tuple_of(shape, "the new sizes"))
+    if input._array.flags.c_contiguous:
+        return apply(View, input, wanted)
+    if strides_for(input._layout(), wanted) is not None:
+        return apply(ReshapeAlias, input, wanted)
+    return reshape_temporary(input.contiguous(), wanted)
+
+
+@tensor_op
+def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
+    """Merge the dims from `start_dim` to `end_dim` into one, as `reshape` would."""
+    start, end, shape = dim_of(start_dim, input.ndim), dim_of(end_dim, input.ndim), input.shape
+    if start > end:
+        raise RuntimeError(f"start_dim {start_dim} cannot come after end_dim {end_dim}")
+    if start == end and shape:
+        return input
+    return reshape(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
+
+
+class Squeeze(ViewOp):
+    def forward(self, input: Layout, dims: tuple[int, ...]) -> Layout:
+        shape, strides, offset = input
+        kept = [dim for dim, size in enumerate(shape) if size != 1 or dim not in dims]
+        return Layout(tuple(shape[d] for d in kept), tuple(strides[d] for d in kept), offset)
+
+    def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
+        return reshape(grad, input_shape)
+
+
+@tensor_op
+def squeeze(input: Tensor, *dims: Any, dim: Dims = None) -> Tensor:
+    """A view without the dims of size 1: all of them, or those among `dim`."""
+    dim = (dims[0] if len(dims) == 1 else dims) if dims else dim
+    form = 0 if dim is None else 2 if isinstance(dim, tuple | list) else 1
+    chosen = () if form == 2 and not dim else dims_of(dim, input.ndim)
+    return renamed(apply(Squeeze, input, chosen), f"SqueezeBackward{form}")
+
+
+class Unsqueeze(ViewOp):
+    def forward(self, input: Layout, dim: int) -> Layout:
+        shape, strides, offset = input
+        stride = shape[dim] * strides[dim] if dim < len(shape) else 1
+        return Layout(
+            (*shape[:dim], 1, *shape[dim:]), (*strides[:dim], stride, *strides[dim:]), offset
+        )
+
+    def d_input(self, grad: Tensor, dim: int) -> Tensor:
+        return apply(Squeeze, grad, (dim,))
+
+
+@tensor_op
+def unsqueeze(input: Tensor, dim: int) -> Tensor:
+    """A view with a new dimension of size 1 at `dim`."""
+    return apply(Unsqueeze, input, dim_of(dim, input.ndim + 1))
+
+
+def become(input: Tensor, make_view: Callable[[Tensor], Tensor], label: str) -> Tensor:
+    """Give a tensor the layout and history of a view of itself. No value moves."""
+    check_history(input, [input])
+    other = renamed(make_view(input), label)
+    for level, tangent in list((input._tangents or {}).items()):
+        input._tangents[level] = make_view(tangent)  # type: ignore[index]
+    input._show(input.untyped_storage(), other._layout())
+    count_write(input)
+    if other._edge is not None:
+        attach(input, other._edge.node)
+        if input._view is not None:
+            input._view.version = input._counter.version
+    return input
+
+
+def t_(input: Tensor) -> Tensor:
+    """`t()`, in place."""
+    return become(input, lambda x: x.t(), "TBackward1")
+
+
+@numpy_keywords
+def squeeze_(input: Tensor, dim: Dims = None) -> Tensor:
+    """`squeeze()`, in place."""
+    form = 3 if dim is None else 5 if isinstance(dim, tuple | list) else 4
+    return become(input, lambda x: squeeze(x, dim=dim), f"SqueezeBackward{form}")
+
+
+@numpy_keywords
+def unsqueeze_(input: Tensor, dim: int) -> Tensor:
+    """`unsqueeze()`, in place."""
+    return become(input, lambda x: unsqueeze(x, dim), "UnsqueezeBackward1")
+
+
+class ReshapingMethods:
+    flatten = flatten
+    squeeze = squeeze
+    squeeze_ = squeeze_
+    t_ = t_
+    unsqueeze = unsqueeze
+    unsqueeze_ = unsqueeze_
+    view = view
+    view_as = view_as
+    reshape = one_by_one(reshape)

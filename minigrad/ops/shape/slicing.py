@@ -1,0 +1,100 @@
+"""Slicing: views of some of the elements."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad.backend.layout import Layout, Shape
+from minigrad.extend import Tensor, ViewOp, apply
+from minigrad.ops.arguments import dim_of, integer
+from minigrad.ops.shape.transposing import keeping
+from minigrad.ops.spellings import tensor_op
+
+
+class Part(ViewOp):
+    """A view of some of the elements. Its gradient goes into the same part of a tensor of zeros."""
+
+    def put_back(self, grad: Tensor, input_shape: Shape, *options: Any) -> Tensor:
+        whole = grad.new_zeros(input_shape)
+        apply(type(self), whole, *options).copy_(grad)
+        return whole
+
+
+class Select(Part):
+    def forward(self, input: Layout, dim: int, index: int) -> Layout:
+        rest = keeping(input, [d for d in range(len(input.shape)) if d != dim])
+        return Layout(rest.shape, rest.strides, input.offset + index * input.strides[dim])
+
+    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, index: int) -> Tensor:
+        return self.put_back(grad, input_shape, dim, index)
+
+
+@tensor_op
+def select(input: Tensor, dim: int, index: int) -> Tensor:
+    """The view at one index of a dimension, which disappears: `x.select(1, i)` is `x[:, i]`."""
+    if not input.ndim:
+        raise IndexError("a 0-dim tensor has no dimension to index; .item() gives its number")
+    dim, index = dim_of(dim, input.ndim), integer(index, "an index")
+    return apply(Select, input, dim, from_the_front(index, dim, input._array.shape[dim]))
+
+
+def from_the_front(index: int, dim: int, size: int) -> int:
+    if not -size <= index < size:
+        raise IndexError(f"index {index} is out of bounds for dimension {dim} with size {size}")
+    return index % size
+
+
+class Slice(Part):
+    def forward(self, input: Layout, dim: int, indices: range) -> Layout:
+        shape, strides = list(input.shape), list(input.strides)
+        offset = input.offset + indices.start * strides[dim]
+        shape[dim] = len(indices)
+        strides[dim] *= indices.step
+        return Layout(tuple(shape), tuple(strides), offset)
+
+    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, indices: range) -> Tensor:
+        return self.put_back(grad, input_shape, dim, indices)
+
+
+@tensor_op
+def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
+    """A view of `length` indices of a dimension, from `start` on."""
+    if not input.ndim:
+        raise RuntimeError("a 0-dim tensor has no dimension to narrow")
+    dim, start, length = dim_of(dim, input.ndim), integer(start, "start"), integer(length, "length")
+    size = input._array.shape[dim]
+    if not -size <= start <= size:
+        raise IndexError(f"start {start} is out of range for dimension {dim} with size {size}")
+    start += size if start < 0 else 0
+    if not 0 <= length <= size - start:
+        raise RuntimeError(f"cannot take {length} indices from {start} on, out of {size}")
+    return apply(Slice, input, dim, range(start, start + length))
+
+
+class Diagonal(Part):
+    def forward(self, input: Layout, above: int, dim1: int, dim2: int) -> Layout:
+        shape, strides, offset = input
+        row, column = max(-above, 0), max(above, 0)  # where the diagonal starts
+        length = max(min(shape[dim1] - row, shape[dim2] - column), 0)
+        if length:
+            offset += row * strides[dim1] + column * strides[dim2]
+        rest = keeping(input, [d for d in range(len(shape)) if d not in (dim1, dim2)])
+        return Layout((*rest.shape, length), (*rest.strides, strides[dim1] + strides[dim2]), offset)
+
+    def d_input(self, grad: Tensor, input_shape: Shape, above: int, dim1: int, dim2: int) -> Tensor:
+        return self.put_back(grad, input_shape, above, dim1, dim2)
+
+
+@tensor_op
+def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """A view of the diagonal of two dims, `offset` places above the main one, as a last dim."""
+    first, second = dim_of(dim1, input.ndim), dim_of(dim2, input.ndim)
+    if first == second:
+        raise RuntimeError(f"a diagonal needs two different dims, not {dim1} and {dim2}")
+    return apply(Diagonal, input, integer(offset, "offset"), first, second)
+
+
+class SlicingMethods:
+    diagonal = diagonal
+    narrow = narrow
+    select = select

@@ -1,0 +1,117 @@
+"""Transposing: views that put the dimensions in another order."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from minigrad.backend.layout import Layout
+from minigrad.extend import Tensor, ViewOp, apply, warn
+from minigrad.ops.arguments import dim_of, integers, tuple_of
+from minigrad.ops.spellings import one_by_one, tensor_op
+
+
+def keeping(input: Layout, dims: Sequence[int]) -> Layout:
+    """The layout with only these dimensions, in this order."""
+    shape, strides, offset = input
+    return Layout(tuple([shape[d] for d in dims]), tuple([strides[d] for d in dims]), offset)
+
+
+class Alias(ViewOp):
+    def forward(self, input: Layout) -> Layout:
+        return input
+
+    def d_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+class Permute(ViewOp):
+    def forward(self, input: Layout, dims: tuple[int, ...]) -> Layout:
+        return keeping(input, dims)
+
+    def d_input(self, grad: Tensor, dims: tuple[int, ...]) -> Tensor:
+        return apply(Permute, grad, tuple([dims.index(dim) for dim in range(len(dims))]))
+
+
+@tensor_op
+def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """A view whose dimensions are the input's, in the given order."""
+    given = tuple_of(dims, "the dims")
+    ordered = tuple([dim_of(dim, input.ndim) for dim in given]) if len(given) == input.ndim else ()
+    if len(given) != input.ndim or len(set(ordered)) != input.ndim:
+        raise RuntimeError(f"permute must name each of the {input.ndim} dims once, not {given}")
+    return apply(Permute, input, ordered)
+
+
+@tensor_op
+def movedim(input: Tensor, source: int | Sequence[int], destination: int | Sequence[int]) -> Tensor:
+    """A view with the dims `source` moved to `destination`, and the rest in their old order."""
+    sources, places = (
+        [dim_of(dim, input.ndim) for dim in integers((dims,), "a dim")]
+        for dims in (source, destination)
+    )
+    if not len(sources) == len(places) == len(set(sources)) == len(set(places)):
+        raise RuntimeError(f"cannot move the dims {source} to {destination}: pair them one to one")
+    if not input.ndim:
+        return apply(Alias, input)
+    order = [dim for dim in range(input.ndim) if dim not in sources]
+    for place, dim in sorted(zip(places, sources)):
+        order.insert(place, dim)
+    return apply(Permute, input, tuple(order))
+
+
+class Transpose(ViewOp):
+    def forward(self, input: Layout, dim0: int, dim1: int) -> Layout:
+        dims = list(range(len(input.shape)))
+        if dims:
+            dims[dim0], dims[dim1] = dim1, dim0
+        return keeping(input, dims)
+
+    def d_input(self, grad: Tensor, dim0: int, dim1: int) -> Tensor:
+        return apply(Transpose, grad, dim0, dim1)
+
+
+class T(Transpose):
+    pass
+
+
+@tensor_op
+def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
+    """A view with two dimensions swapped.
+
+    >>> torch.zeros(2, 3).transpose(0, 1).stride()
+    (1, 3)
+    """
+    return apply(Transpose, input, dim_of(dim0, input.ndim), dim_of(dim1, input.ndim))
+
+
+@tensor_op
+def t(input: Tensor) -> Tensor:
+    """The transpose of a matrix, as a view. A vector stays as it is."""
+    if input.ndim > 2:
+        raise RuntimeError(f"t() is for up to 2 dims, not {input.ndim}; use transpose(dim0, dim1)")
+    return apply(T, input, 0, dim_of(-1, input.ndim))
+
+
+class TransposingMethods:
+    movedim = movedim
+    t = t
+    transpose = transpose
+    permute = one_by_one(permute)
+
+    @property
+    def T(self: Any) -> Tensor:
+        """A view with the dimensions in reverse order: the transpose of a matrix."""
+        if self.ndim != 2:
+            warn(
+                f"x.T is meant for matrices, and deprecated for shape {tuple(self.shape)}. Make a "
+                "vector a column with unsqueeze(1), or transpose a stack of matrices with mT."
+            )
+        return apply(Permute, self, tuple(reversed(range(self.ndim))))
+
+    @property
+    def mT(self: Any) -> Tensor:
+        """A view with the last two dimensions swapped: each matrix of a stack is transposed."""
+        if self.ndim == 1:
+            raise RuntimeError("mT needs a matrix or a stack of them, but this is a vector")
+        return transpose(self, -2, -1) if self.ndim else self
