@@ -191,7 +191,7 @@ def _names_of(old: str) -> dict[str, Any]:
 
 
 class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
-    """Python asks this about the modules that have no file."""
+    """Answers the import of a module that is there no more."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
         package, _dot, old = name.partition(".")
@@ -207,7 +207,7 @@ class _Finder(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 
 
 def install() -> None:
-    sys.meta_path.append(_Finder())
+    sys.meta_path.insert(0, _Finder())
     for old in SCATTERED:  # a module that is still there gets back the names that it lost
         if module := sys.modules.get(f"minigrad.{old}"):
             vars(module).update(_names_of(old))

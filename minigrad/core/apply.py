@@ -25,10 +25,11 @@ def apply(kind: type[Op], *args: Any, out: Tensor | None = None) -> Tensor:
     result = op.run(args)
     if result._array.dtype.kind == "f":  # only floats have derivatives
         node = record(op, args) if modes.grad_enabled else None  # None if no input is tracked
+        if node is not None:
+            attach(result, node)
         if modes.levels:
             op.carry_tangents(args, result)
         if node is not None:
-            attach(result, node)
             node.keep_result(result)
     if observers:
         notify("op_ran", op, args, result)

@@ -12,7 +12,7 @@ from minigrad.core.views import edge_to, is_tracked
 
 
 def checked_seed(output: Tensor, seed: Any) -> Tensor:
-    if isinstance(seed, tuple | list):
+    if isinstance(seed, tuple | list) and all(isinstance(item, Tensor) for item in seed):
         if len(seed) != 1:
             raise RuntimeError(f"there is 1 output but {len(seed)} gradients for it")
         (seed,) = seed

@@ -7,13 +7,14 @@ import linecache
 import os
 import sys
 import warnings
+from pathlib import Path
 from types import CodeType
 from typing import TypeAlias
 
 # A spot in the reader's program. Noting one is cheap; only an error turns it into text.
 Place: TypeAlias = tuple[CodeType, int]
 
-_PACKAGE = os.path.dirname(os.path.dirname(__file__)) + os.sep
+_PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _CHAPTERS = {
     2: "storage and strides",
     5: "the graph",

@@ -1,6 +1,6 @@
-"""Short programs of the kind that people type, with PyTorch's answers.
+"""How ops read the arguments that people give them, with PyTorch's answers.
 
-tests/parity/test_everyday.py runs the same programs on PyTorch, which keeps the answers honest.
+The parity tests run the same programs on PyTorch, which keeps the answers honest.
 """
 
 import copy

@@ -1,10 +1,10 @@
-"""The answers to the everyday programs are PyTorch's, and the listed differences are real."""
+"""The answers to the programs about arguments are PyTorch's, and the listed differences are real."""
 
 import pytest
 import torch
 
 import minigrad
-from tests.ops.test_everyday import ANSWERS, outcome
+from tests.ops.test_arguments import ANSWERS, outcome
 
 RUNS = "None"  # for a program that ends in `; None`
 

@@ -1,0 +1,70 @@
+"""Measuring the engine, for the guide to it: its size, and the calls that some code makes."""
+
+from __future__ import annotations
+
+import ast
+import re
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import NamedTuple
+
+PACKAGE = Path(__file__).parents[1]
+
+
+def engine_files() -> list[Path]:
+    """The engine's files, in the reading order that its `__init__.py` gives."""
+    first = PACKAGE / "core" / "__init__.py"
+    names = re.findall(r"^    (\w+) ", first.read_text(encoding="utf-8").split("\n\n")[2], re.M)
+    return [first, *[first.with_stem(name) for name in names]]
+
+
+def lines_of_code(path: Path) -> int:
+    """The lines that are not blank, a comment or part of a docstring."""
+    source = path.read_text(encoding="utf-8")
+    lines = dict(enumerate(source.splitlines(), start=1))
+    for node in ast.walk(ast.parse(source)):
+        if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
+            node
+        ):
+            for number in range(node.body[0].lineno, (node.body[0].end_lineno or 0) + 1):
+                del lines[number]
+    return sum(1 for line in lines.values() if line.strip() and line.strip()[0] != "#")
+
+
+class Call(NamedTuple):
+    depth: int
+    function: str
+    file: str
+
+
+class Trace(list[Call]):
+    """Calls in the order in which they were made. It prints as a tree, with each function once."""
+
+    def __repr__(self) -> str:
+        first = {(call.function, call.file): call for call in reversed(self)}
+        shown = sorted(first.values(), key=self.index)
+        return "\n".join(f"{'  ' * call.depth + call.function:34}{call.file}" for call in shown)
+
+
+def trace(code: Callable[[], object]) -> Trace:
+    """Run `code()`, and note each call of one of minigrad's functions."""
+    calls, running = Trace(), list[FrameType]()
+
+    def note(frame: FrameType, event: str, argument: object) -> None:
+        path = Path(frame.f_code.co_filename)
+        if event == "call" and path.is_relative_to(PACKAGE):
+            name = frame.f_code.co_qualname.partition(".<locals>")[0]  # a wrapper has its maker's
+            calls.append(Call(len(running), name, path.relative_to(PACKAGE).as_posix()))
+            running.append(frame)
+        elif event == "return" and running and running[-1] is frame:
+            running.pop()
+
+    earlier = sys.getprofile()
+    sys.setprofile(note)
+    try:
+        code()
+    finally:
+        sys.setprofile(earlier)
+    return calls

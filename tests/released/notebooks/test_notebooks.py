@@ -1,0 +1,21 @@
+"""Readers' copies of the released notebooks run unchanged, and their solutions are still right."""
+
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from tests.notebooks import Cell, code_cells, run
+
+ARCHIVE = zipfile.Path(Path(__file__).with_name("tutorials.zip"))
+# They quote source by markers that may be gone. Today's notebooks must not, but these may.
+LENIENT = Cell("import warnings; warnings.filterwarnings('default', 'show_source found no line')")
+
+
+@pytest.mark.parametrize("path", list(ARCHIVE.iterdir()), ids=lambda path: path.stem)
+def test_it_runs(path):
+    cells = code_cells(path.read_text(encoding="utf-8"))
+    printed = run([LENIENT, *cells])[1:]  # fails if a cell raises
+    for cell, text in zip(cells, printed, strict=True):
+        if "solution" in cell.tags:
+            assert ": correct." in text
