@@ -24,11 +24,13 @@ nav:
       - glossary.md
   - The package:
       - tutorials/how-minigrad-works.ipynb
+      - engine.md
       - differences.md
       - running-pytorch-scripts.md
       - saving.md
       - gpu.md
       - speed.md
+      - public-api.md
       - API reference: ["reference/*"]
   - teachers.md
   - contributing.md
@@ -69,6 +71,7 @@ hooks:
   - docs/hooks/search.py
   - docs/hooks/source.py
   - docs/hooks/reference.py
+  - docs/hooks/engine.py
   - docs/hooks/live.py
   - docs/hooks/maths.py
 

@@ -58,6 +58,7 @@ from minigrad.core.backward import BackwardPass as BackwardPass, start_of as sta
 # Errors that name the reader's line.
 from minigrad.core.advanced.quoting import Place as Place, quote as quote, see as see
 from minigrad.core.advanced.quoting import readers_place as readers_place, warn as warn
+from minigrad.core.advanced.quoting import shorten as shorten
 
 # Watching the engine, for `viz` and `debug`.
 from minigrad.core.advanced.observers import Observer as Observer, observers as observers

@@ -9,6 +9,7 @@ import numpy as np
 from minigrad.backend.arrays import library_of, to_device
 from minigrad.extend import Tensor, is_tracked, modes, see, warn, wrap
 from minigrad.ops.parsing import shareable
+from minigrad.ops.spellings import public
 
 
 def _only_value(input: Tensor, error: type[Exception], goal: str) -> Any:
@@ -20,19 +21,23 @@ def _only_value(input: Tensor, error: type[Exception], goal: str) -> Any:
     return input._array.item()
 
 
+@public
 def item(input: Tensor) -> Any:
     """The value of a one-element tensor as a Python number, which has no history."""
     return _only_value(input, RuntimeError, "a scalar")
 
 
+@public
 def to_bool(input: Tensor) -> bool:
     return bool(_only_value(input, RuntimeError, "a Boolean value, which would be ambiguous"))
 
 
+@public
 def to_int(input: Tensor) -> int:
     return int(_only_value(input, ValueError, "an int"))
 
 
+@public
 def to_float(input: Tensor) -> float:
     value = float(_only_value(input, ValueError, "a float"))
     if modes.grad_enabled and is_tracked(input):
@@ -40,17 +45,20 @@ def to_float(input: Tensor) -> float:
     return value
 
 
+@public
 def to_index(input: Tensor) -> int:
     if input.is_floating_point():
         raise TypeError(f"only integer tensors can be used as integers, not {input.dtype}")
     return int(_only_value(input, TypeError, "an index"))
 
 
+@public
 def tolist(input: Tensor) -> Any:
     """The values as nested Python lists."""
     return input._host().tolist()
 
 
+@public
 def numpy(input: Tensor, *, force: bool = False) -> np.ndarray[Any, Any]:
     """A NumPy array on the same memory. `force` detaches, and copies from the GPU, if needed."""
     if input.is_cuda and not force:
@@ -63,10 +71,12 @@ def numpy(input: Tensor, *, force: bool = False) -> np.ndarray[Any, Any]:
     return input._host().view()
 
 
+@public
 def as_array(input: Tensor, dtype: Any = None, copy: bool | None = None) -> np.ndarray[Any, Any]:
     return np.array(numpy(input), dtype=dtype, copy=copy)
 
 
+@public
 def dlpack(input: Tensor, **options: Any) -> Any:
     if is_tracked(input):
         raise BufferError("can't export a tensor that requires grad; use .detach() first")

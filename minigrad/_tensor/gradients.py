@@ -17,8 +17,10 @@ from minigrad.extend import (
     warn,
 )
 from minigrad.ops.arguments import check_tensor
+from minigrad.ops.spellings import public, tensor_op
 
 
+@public
 def detach_(input: Tensor) -> Tensor:
     """Cut this tensor itself off from the graph, making it a leaf."""
     if input._view is not None:
@@ -29,6 +31,7 @@ def detach_(input: Tensor) -> Tensor:
     return input
 
 
+@public
 def requires_grad_(input: Tensor, requires_grad: bool = True) -> Tensor:
     """Choose whether ops on this leaf are recorded, so that backward fills its `.grad`."""
     if not isinstance(requires_grad, bool):
@@ -76,7 +79,7 @@ def set_grad(input: Tensor, grad: Tensor | None) -> None:
 
 
 class GradientMethods:
-    backward = backward
+    backward = tensor_op(backward)
     detach_ = detach_
     register_hook = register_hook
     requires_grad_ = requires_grad_

@@ -17,6 +17,7 @@ from minigrad.extend import (
     warn,
 )
 from minigrad.ops.arguments import check_tensor
+from minigrad.ops.spellings import public
 
 Tensors = Tensor | Iterable[Tensor]
 
@@ -24,6 +25,7 @@ Tensors = Tensor | Iterable[Tensor]
 Seeds = Tensor | Sequence[Tensor | None] | None
 
 
+@public
 def backward(
     tensors: Tensors,
     grad_tensors: Seeds = None,
@@ -44,6 +46,7 @@ def backward(
     BackwardPass(retain_graph, create_graph, targets).run(roots, seeds)
 
 
+@public
 def grad(
     outputs: Tensors,
     inputs: Tensors,

@@ -49,7 +49,15 @@ class Trace(list[Call]):
 
 
 def trace(code: Callable[[], object]) -> Trace:
-    """Run `code()`, and note each call of one of minigrad's functions."""
+    """Run `code()`, and list the functions of minigrad that it enters, each beside its file.
+
+    >>> x = torch.ones(2)
+    >>> torch.debug.trace(lambda: x.detach())
+    tensor_op                         ops/spellings.py
+      detach                          core/copies.py
+        alias                         core/copies.py
+    ...
+    """
     calls, running = Trace(), list[FrameType]()
 
     def note(frame: FrameType, event: str, argument: object) -> None:

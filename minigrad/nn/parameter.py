@@ -3,8 +3,6 @@
 from minigrad._tensor import Tensor
 from minigrad.ops.creation.constants import empty
 
-__all__ = ["Parameter"]
-
 
 class Parameter(Tensor):
     """A leaf tensor that a `Module` lists in `parameters()` once it is one of its attributes.

@@ -26,9 +26,10 @@ from minigrad.backend.dtypes import NumpyDtype
 from minigrad.backend.layout import broadcast
 from minigrad.extend import Args, Clone, Linear, Tensor, apply, apply_in_place, wrap
 from minigrad.ops.arguments import Operand, check_tensor, fitted
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
+@public
 def contiguous(input: Tensor) -> Tensor:
     """The tensor itself if it is contiguous, or else a contiguous copy."""
     return input if input._array.flags.c_contiguous else apply(Clone, input, None)
@@ -47,6 +48,7 @@ class ToCopy(Linear):
         return wrap(in_order(array, order_of(input._array) or range(array.ndim)))
 
 
+@public
 def to(
     input: Tensor,
     *args: Any,
@@ -104,6 +106,7 @@ class Copy(Linear):
         QUIET.copy().run(assign, target, to_device(src, self.xp))
 
 
+@public
 def copy_(input: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     """Overwrite the values with those of `other`, broadcast, converted and moved to fit."""
     src = wrap(np.asarray(other)) if isinstance(other, int | float) else other
@@ -138,6 +141,7 @@ class Zero(Fill):
     pass
 
 
+@public
 def fill_(input: Tensor, value: Operand) -> Tensor:
     """Set every element to `value`."""
     if not isinstance(value, Tensor):
@@ -147,6 +151,7 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
     return apply_in_place(FillWithTensor, input, value)
 
 
+@public
 def zero_(input: Tensor) -> Tensor:
     """Set every element to 0."""
     return apply_in_place(Zero, input, input._array.dtype.type(0))

@@ -8,10 +8,12 @@ from typing import Any
 
 from minigrad.extend import Tensor
 from minigrad.ops.arguments import check_tensor
+from minigrad.ops.spellings import public
 
 Labels = list[str]  # one for each dim; those under "..." are called ".1", ".2", from the right
 
 
+@public
 def einsum(equation: str, *operands: Any) -> Tensor:
     """Multiply tensors whose dims are named by letters, and sum over the letters that go missing.
 

@@ -107,6 +107,11 @@ def _product(input: Tensor, other: Tensor) -> Tensor:
         rows = input.reshape(math.prod(a[:-1]), a[-1])
         result = reshape_temporary(_product(rows, other), (*a[:-1], *b[1:]))
         return renamed(result, "SqueezeBackward4") if len(a) == 1 else result
+    if any(1 not in (n, m) and n != m for n, m in zip(reversed(a[:-2]), reversed(b[:-2]))):
+        raise RuntimeError(
+            f"the shapes {a} and {b} cannot be multiplied: the last two dims hold the matrices, "
+            "and lined up from the right, the sizes before those must match, or one must be 1"
+        )
     batch = broadcast(a[:-2], b[:-2])
     if len(a) == 1:
         return reshape_temporary(apply(Mm, input.unsqueeze(0), other), (*batch, b[-1]))

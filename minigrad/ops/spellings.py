@@ -1,4 +1,8 @@
-"""An op's other spellings, derived from its function: `x.exp_()`, `x + y`, `2 + x`, `axis=`."""
+"""An op's other spellings, derived from its function: `x.exp_()`, `x + y`, `2 + x`, `axis=`.
+
+Each wrapper is also where a call from the reader enters minigrad, and so where an error leaves it.
+There it loses our frames, so that its traceback ends at the reader's own line.
+"""
 
 from __future__ import annotations
 
@@ -8,10 +12,25 @@ from typing import Any, TypeVar, cast
 
 import numpy as np
 
-from minigrad.extend import IN_PLACE, OperandError, Tensor
+from minigrad.extend import IN_PLACE, OperandError, Tensor, shorten
 from minigrad.ops.arguments import check_tensor
 
 F = TypeVar("F", bound=Callable[..., Any])
+Operator = Callable[[Any, Any], Tensor]
+
+
+def public(function: F) -> F:
+    """For a function that readers call, and that needs none of the wrappers below."""
+
+    @functools.wraps(function)
+    def call(*args: Any, **kwargs: Any) -> Any:
+        try:
+            return function(*args, **kwargs)
+        except Exception as error:
+            shorten(error)
+            raise
+
+    return cast(F, call)
 
 
 def tensor_op(function: F) -> F:
@@ -19,9 +38,15 @@ def tensor_op(function: F) -> F:
 
     @functools.wraps(function)
     def call(input: Any, *args: Any, **kwargs: Any) -> Any:
-        if not isinstance(input, Tensor):
-            check_tensor(input, f"the input of {function.__name__}")
-        return function(input, *args, **_respelled(kwargs)) if kwargs else function(input, *args)
+        try:
+            if not isinstance(input, Tensor):
+                check_tensor(input, f"the input of {function.__name__}")
+            if kwargs:
+                return function(input, *args, **_respelled(kwargs))
+            return function(input, *args) if args else function(input)
+        except Exception as error:
+            shorten(error)
+            raise
 
     return cast(F, call)
 
@@ -33,7 +58,7 @@ def numpy_keywords(function: F) -> F:
     def call(*args: Any, **kwargs: Any) -> Any:
         return function(*args, **_respelled(kwargs))
 
-    return cast(F, call)
+    return public(cast(F, call))
 
 
 def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -43,12 +68,20 @@ def _respelled(kwargs: dict[str, Any]) -> dict[str, Any]:
     return kwargs
 
 
-Operator = Callable[[Any, Any], Tensor]
+def _unwrapped(function: F) -> F:
+    """One wrapper is enough, and each costs time."""
+    return cast(F, getattr(function, "__wrapped__", function))
 
 
 def in_place(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+    plain = _unwrapped(function)
+
     def method(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
-        return function(self, *args, out=IN_PLACE, **kwargs)
+        try:
+            return plain(self, *args, out=IN_PLACE, **kwargs)
+        except Exception as error:
+            shorten(error)
+            raise
 
     method.__name__ = method.__qualname__ = f"{function.__name__}_"
     method.__doc__ = f"`{function.__name__}`, in place."
@@ -69,9 +102,11 @@ def one_by_one(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
 
 def operator(function: Callable[..., Tensor], reflected: bool = False) -> Operator:
+    plain = _unwrapped(function)
+
     def method(self: Tensor, other: Any) -> Tensor:
         try:
-            return function(self, other)
+            return plain(self, other)
         except OperandError:  # Python then asks `other`, and raises a TypeError if it declines too
             if reflected and isinstance(other, np.ndarray):
                 raise TypeError(
@@ -79,12 +114,16 @@ def operator(function: Callable[..., Tensor], reflected: bool = False) -> Operat
                     "right. Make the array a tensor first, with torch.from_numpy(array)."
                 ) from None
             return NotImplemented  # type: ignore[no-any-return]
+        except Exception as error:
+            shorten(error)
+            raise
 
     return method
 
 
 def operators(function: Callable[..., Tensor]) -> tuple[Operator, Operator, Operator]:
     """The methods behind `x + y`, `2 + x` and `x += y`."""
-    reflected = operator(lambda self, other: function(other, self), reflected=True)
-    augmented = operator(lambda self, other: function(self, other, out=IN_PLACE))
+    plain = _unwrapped(function)
+    reflected = operator(lambda self, other: plain(other, self), reflected=True)
+    augmented = operator(lambda self, other: plain(self, other, out=IN_PLACE))
     return operator(function), reflected, augmented

@@ -47,7 +47,7 @@ def test_one_line_enters_at_most_14_files_and_50_functions(passes_before):
 
 def test_a_trace_nests_its_calls():
     x = torch.ones(1)
-    assert repr(trace(x.exp)).splitlines()[:2] == [
-        f"{'exp':34}ops/pointwise/exp_log.py",
-        f"{'  apply':34}core/apply.py",
+    assert repr(trace(x.exp)).splitlines()[1:3] == [
+        f"{'  exp':34}ops/pointwise/exp_log.py",
+        f"{'    apply':34}core/apply.py",
     ]

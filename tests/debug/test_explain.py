@@ -163,3 +163,8 @@ def test_the_leaves_of_a_model():
     assert ", from 2 unnamed leaves." in explain(y)
     w = model.weight  # noqa: F841
     assert ", from the leaves `w` and 1 more." in explain(y)
+
+
+def test_a_grad_that_is_none_is_told_how_to_ask():
+    with pytest.raises(TypeError, match=r"explain\(w\) says why"):
+        explain(torch.ones(1, requires_grad=True).grad)

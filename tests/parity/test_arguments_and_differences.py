@@ -1,4 +1,4 @@
-"""The answers to the programs about arguments are PyTorch's, and the listed differences are real."""
+"""The answers about arguments are PyTorch's, and the listed differences are real."""
 
 import pytest
 import torch

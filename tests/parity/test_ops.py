@@ -24,7 +24,7 @@ TESTED_ELSEWHERE = {
     "test_serialization.py": "save load",
     "core/test_modes.py": "enable_grad inference_mode is_grad_enabled set_grad_enabled",
     "parity/test_printing.py": "set_printoptions set_default_dtype",
-    "parity/test_programs.py": """
+    "parity/test_random_programs.py": """
         backward grad_fn is_leaf no_grad register_hook retain_grad retains_grad
     """,
 }

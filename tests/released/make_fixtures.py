@@ -15,8 +15,8 @@ import zipfile
 from pathlib import Path
 
 sys.path.insert(0, "")
-import minigrad as torch  # noqa: E402
-from minigrad import nn, optim  # noqa: E402
+import minigrad as torch
+from minigrad import nn, optim
 
 
 def parameters(obj):

@@ -8,7 +8,7 @@ import os
 import sys
 import warnings
 from pathlib import Path
-from types import CodeType
+from types import CodeType, TracebackType
 from typing import TypeAlias
 
 # A spot in the reader's program. Noting one is cheap; only an error turns it into text.
@@ -52,8 +52,29 @@ def quote(place: Place | None) -> str:
 def _file_name(path: str) -> str:
     # A notebook's cells run from temporary files, but the reader knows them as "In[3]".
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    cell = shell and shell.compile.format_code_name(path)
-    return " ".join(cell) if cell else os.path.basename(path)
+    if shell:
+        text = "".join(linecache.getlines(path)).strip()
+        for number, cell in reversed(list(enumerate(shell.history_manager.input_hist_parsed))):
+            if text and cell.strip() == text:
+                return f"Cell In[{number}]"
+    return os.path.basename(path)
+
+
+def shorten(error: BaseException) -> None:
+    """Drop our own frames from a traceback, so that it ends at the reader's line.
+
+    `python -X dev` keeps them, for whoever is looking for a fault in minigrad itself.
+    """
+    if sys.flags.dev_mode:
+        return
+    entries, entry = [], error.__traceback__
+    while entry is not None:
+        if not _is_ours(entry.tb_frame.f_code.co_filename):
+            entries.append(entry)
+        entry = entry.tb_next
+    for kept in reversed(entries):
+        entry = TracebackType(entry, kept.tb_frame, kept.tb_lasti, kept.tb_lineno)
+    error.__traceback__ = entry
 
 
 def see(chapter: int) -> str:

@@ -12,9 +12,10 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, apply, renamed
 from minigrad.ops.arguments import check_floating, check_tensor
 from minigrad.ops.pointwise.error_function import error_function
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
+@public
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Replace negative values with zero."""
     return input.relu_() if inplace else ops.relu(input)
@@ -48,6 +49,7 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     return renamed(input * chance, "GeluBackward0")
 
 
+@public
 def hardtanh(
     input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False
 ) -> Tensor:
@@ -60,11 +62,13 @@ def hardtanh(
     return renamed(input.copy_(result) if inplace else result, "HardtanhBackward0")
 
 
+@public
 def softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
     """Turn scores into probabilities that add up to one along `dim`."""
     return ops.softmax(input, _guess_dim(input) if dim is None else dim, dtype=dtype)
 
 
+@public
 def log_softmax(
     input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:

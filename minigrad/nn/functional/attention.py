@@ -8,8 +8,10 @@ from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
 from minigrad.nn.functional.dropout_layers import dropout
 from minigrad.ops.creation.constants import empty_like, ones
+from minigrad.ops.spellings import public
 
 
+@public
 def scaled_dot_product_attention(
     query: Tensor,
     key: Tensor,

@@ -17,8 +17,10 @@ from minigrad.nn._arguments import (
 from minigrad.nn.functional._windows import Sizes, Unfold, windows_over
 from minigrad.ops.arguments import check_same_dtype
 from minigrad.ops.shape.reshaping import reshape_temporary
+from minigrad.ops.spellings import public
 
 
+@public
 def conv2d(
     input: Tensor,
     weight: Tensor,

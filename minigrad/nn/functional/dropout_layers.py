@@ -6,8 +6,10 @@ from minigrad._tensor import Tensor
 from minigrad.nn._arguments import check_probability
 from minigrad.ops.arguments import check_tensor
 from minigrad.ops.creation.constants import empty_like
+from minigrad.ops.spellings import public
 
 
+@public
 def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False) -> Tensor:
     """Zero each element with probability `p`, and scale up the rest to keep the expected value."""
     check_probability(p)

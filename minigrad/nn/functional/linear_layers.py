@@ -9,8 +9,10 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Args, Op, apply
 from minigrad.ops.arguments import check_same_dtype, check_tensor
 from minigrad.ops.matrix_products import matmul
+from minigrad.ops.spellings import public
 
 
+@public
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Compute `input @ weight.T + bias`. The weight has one row for each output."""
     check_tensor(input, "the input of linear")

@@ -13,8 +13,10 @@ from minigrad.extend import Linear, apply, library_of_all, renamed
 from minigrad.ops import where
 from minigrad.ops.arguments import check_floating, check_tensor
 from minigrad.ops.indexing.keys import Index, all_in_range, key_along
+from minigrad.ops.spellings import public
 
 
+@public
 def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
     """The squared difference. `reduction` is "mean", "sum" or "none", as for every loss.
 
@@ -36,6 +38,7 @@ def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tenso
     return renamed(_reduce(difference.square(), reduction), "MseLossBackward0")
 
 
+@public
 def binary_cross_entropy_with_logits(
     input: Tensor,
     target: Tensor,
@@ -74,6 +77,7 @@ def binary_cross_entropy_with_logits(
     return renamed(loss, "BinaryCrossEntropyWithLogitsBackward0")
 
 
+@public
 def nll_loss(
     input: Tensor,
     target: Tensor,
@@ -91,6 +95,7 @@ def nll_loss(
     return _label_loss(input, target, weight, ignore_index, reduction, smoothing=0.0)
 
 
+@public
 def cross_entropy(
     input: Tensor,
     target: Tensor,

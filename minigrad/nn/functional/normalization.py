@@ -8,8 +8,10 @@ from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
 from minigrad.extend import renamed
 from minigrad.ops.arguments import check_floating, check_tensor
+from minigrad.ops.spellings import public
 
 
+@public
 def layer_norm(
     input: Tensor,
     normalized_shape: Sequence[int],

@@ -10,8 +10,10 @@ from minigrad.extend import Args, Linear, Op, apply, renamed, wrap
 from minigrad.nn._arguments import Pair, check_images, pair, refuse_unless
 from minigrad.nn.functional._windows import Sizes, Unfold, windows_over
 from minigrad.ops.pointwise.masking import keep_where
+from minigrad.ops.spellings import public
 
 
+@public
 def max_pool2d(
     input: Tensor,
     kernel_size: Pair,

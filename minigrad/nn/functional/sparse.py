@@ -10,8 +10,10 @@ from minigrad.nn._arguments import padding_row
 from minigrad.ops.arguments import check_tensor
 from minigrad.ops.creation.ranges import arange
 from minigrad.ops.indexing.keys import Index, all_in_range
+from minigrad.ops.spellings import public
 
 
+@public
 def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> Tensor:
     """Look up rows of `weight`. Row `padding_idx` gets no gradient."""
     rows = look_up(weight, input)
@@ -21,6 +23,7 @@ def embedding(input: Tensor, weight: Tensor, padding_idx: int | None = None) -> 
     return renamed(ops.where(is_padding.unsqueeze(-1), rows.detach(), rows), "EmbeddingBackward0")
 
 
+@public
 def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     """Add a last dimension that is 1 at each label and 0 elsewhere.
 

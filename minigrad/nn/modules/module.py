@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from minigrad._left_out import MODULE_METHODS, missing
 from minigrad._tensor import Tensor
 from minigrad.backend import devices, dtypes
-from minigrad.extend import RemovableHandle, no_grad
+from minigrad.extend import RemovableHandle, no_grad, shorten
 from minigrad.nn.parameter import Parameter
 from minigrad.ops.creation.constants import empty
 
@@ -65,7 +65,11 @@ class Module:
     forward: Callable[..., Any] = _no_forward  # typed loosely: each subclass has its own signature
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        output = self.forward(*args, **kwargs)
+        try:
+            output = self.forward(*args, **kwargs)
+        except Exception as error:
+            shorten(error)  # the frames of our own layers go, and those of the reader's stay
+            raise
         for hook in list(self._forward_hooks.values()):  # a copy: a hook may remove itself
             replacement = hook(self, args, output)
             if replacement is not None:

@@ -10,7 +10,7 @@ from minigrad.backend.arrays import in_order, library_for, library_of, order_of
 from minigrad.backend.layout import Shape
 from minigrad.extend import Tensor, wrap
 from minigrad.ops.arguments import Number, fitted, new_shape, number
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 class Options(TypedDict, total=False):
@@ -48,11 +48,13 @@ def filled(
     return tensor if requires_grad is False else tensor.requires_grad_(requires_grad)
 
 
+@public
 def empty(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor whose values are whatever was in its memory."""
     return filled(new_shape(sizes, size), ..., **options)
 
 
+@public
 def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor of zeros. Every factory takes `dtype`, `device` and `requires_grad`.
 
@@ -62,11 +64,13 @@ def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Opti
     return filled(new_shape(sizes, size), 0, **options)
 
 
+@public
 def ones(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor of ones."""
     return filled(new_shape(sizes, size), 1, **options)
 
 
+@public
 def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) -> Tensor:
     """A tensor that holds `fill_value`, whose type also decides the dtype."""
     if not isinstance(size, tuple | list):
@@ -107,16 +111,19 @@ def full_like(input: Tensor, fill_value: Number, **options: Unpack[Options]) -> 
     return _like(input, number(fill_value), options)
 
 
+@public
 def new_zeros(input: Tensor, *sizes: Any, size: Any = None, **options: Unpack[Options]) -> Tensor:
     """A new tensor of zeros, with this one's dtype and device."""
     return filled(new_shape(sizes, size), 0, input, **options)
 
 
+@public
 def new_ones(input: Tensor, *sizes: Any, size: Any = None, **options: Unpack[Options]) -> Tensor:
     """A new tensor of ones, with this one's dtype and device."""
     return filled(new_shape(sizes, size), 1, input, **options)
 
 
+@public
 def new_full(input: Tensor, size: Any, fill_value: Number, **options: Unpack[Options]) -> Tensor:
     """A new tensor that holds `fill_value`, with this one's dtype and device."""
     return filled(new_shape((size,)), fill_value, input, **options)

@@ -19,8 +19,10 @@ from minigrad.backend.arrays import library_for, to_device
 from minigrad.backend.devices import DeviceLike
 from minigrad.extend import Tensor, see, warn, wrap
 from minigrad.ops.parsing import array_from, shareable
+from minigrad.ops.spellings import public
 
 
+@public
 def tensor(
     data: Any,
     *,
@@ -46,6 +48,7 @@ def tensor(
     return result.requires_grad_(requires_grad)
 
 
+@public
 def from_numpy(ndarray: np.ndarray[Any, Any]) -> Tensor:
     """A tensor on the array's memory: a write to either shows in both."""
     if not isinstance(ndarray, np.ndarray):
@@ -55,6 +58,7 @@ def from_numpy(ndarray: np.ndarray[Any, Any]) -> Tensor:
     return wrap(shareable(ndarray))
 
 
+@public
 def from_dlpack(ext_tensor: Any) -> Tensor:
     """A tensor on the memory of another library's array."""
     if not hasattr(ext_tensor, "__dlpack__"):
@@ -74,6 +78,7 @@ def _writable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
     return np.asarray(SimpleNamespace(__array_interface__=interface, owner=array))
 
 
+@public
 def as_tensor(
     data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike | None = None
 ) -> Tensor:
@@ -85,6 +90,7 @@ def as_tensor(
     return tensor(data, dtype=dtype, device=device)
 
 
+@public
 def asarray(
     obj: Any,
     *,

@@ -10,8 +10,10 @@ from minigrad.backend.arrays import QUIET, library_for
 from minigrad.extend import Tensor
 from minigrad.ops.arguments import Number, integer, number
 from minigrad.ops.creation.constants import Options, empty
+from minigrad.ops.spellings import public
 
 
+@public
 def arange(
     start: Number | None = None,
     end: Number | None = None,
@@ -47,6 +49,7 @@ def arange(
     return _holding(start + step * library_for(result.device).arange(count, dtype="int64"), result)
 
 
+@public
 def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
     result = empty(integer(steps, "steps"), **options)
@@ -63,6 +66,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options])
     return _holding(xp.where(places < max(steps // 2, 1), rising, falling), result)
 
 
+@public
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
     """A matrix with ones on its diagonal and zeros elsewhere."""
     result = empty(n, n if m is None else m, **options)

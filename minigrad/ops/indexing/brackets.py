@@ -15,9 +15,10 @@ from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, check_bounds, 
 from minigrad.ops.parsing import array_from
 from minigrad.ops.shape.slicing import Select, Slice, from_the_front
 from minigrad.ops.shape.transposing import Alias
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
+@public
 def getitem(input: Tensor, index: Any) -> Tensor:
     view, picks = _take_views(input, index)
     if view is input and isinstance(index, slice):  # `x[:]` takes everything, yet is a slice
@@ -27,6 +28,7 @@ def getitem(input: Tensor, index: Any) -> Tensor:
     return apply(Alias, input) if view is input else view
 
 
+@public
 def setitem(input: Tensor, index: Any, value: Any) -> None:
     if not isinstance(value, Tensor):
         if not isinstance(value, int | float | np.integer):
@@ -67,6 +69,7 @@ def _check_fit(values: Shape, places: Shape) -> None:
         )
 
 
+@public
 def index_put_(
     input: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
 ) -> Tensor:

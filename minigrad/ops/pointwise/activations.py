@@ -6,7 +6,7 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
 from minigrad.ops.pointwise.exp_log import Smooth
 from minigrad.ops.pointwise.masking import keep_where
-from minigrad.ops.spellings import in_place
+from minigrad.ops.spellings import in_place, tensor_op
 
 
 class Relu(Elementwise):
@@ -34,6 +34,7 @@ class Gate(Elementwise):
         return grad.new_zeros(grad.shape)
 
 
+@tensor_op
 def relu(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`max(input, 0)`. At 0, the slope is 0."""
     return apply(Relu, input, out=out)
@@ -49,6 +50,7 @@ class Sigmoid(Smooth):
         return grad * (1 - result) * result
 
 
+@tensor_op
 def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / (1 + exp(-input))`, which squashes into (0, 1)."""
     return apply(Sigmoid, input, out=out)

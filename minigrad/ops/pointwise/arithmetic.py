@@ -8,7 +8,7 @@ from typing import Any
 from minigrad.backend.arrays import Array
 from minigrad.extend import IN_PLACE, Elementwise, Tensor, apply, apply_in_place, renamed
 from minigrad.ops.arguments import Number, Operand, check_tensor, number
-from minigrad.ops.spellings import in_place, operator
+from minigrad.ops.spellings import in_place, operator, public, tensor_op
 
 
 class Mul(Elementwise):
@@ -27,6 +27,7 @@ class Mul(Elementwise):
         return grad * input
 
 
+@public
 def mul(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input * other`, element by element.
 
@@ -68,6 +69,7 @@ class AddScaled(Elementwise):
         return grad * alpha
 
 
+@public
 def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input + alpha * other`."""
     if alpha == 1 and type(alpha) is int:
@@ -118,6 +120,7 @@ class Rsub(Elementwise):
         return -grad
 
 
+@public
 def sub(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
     """`input - alpha * other`."""
     _refuse_bools(input, other)
@@ -151,6 +154,7 @@ class Neg(Elementwise):
         return -grad
 
 
+@tensor_op
 def neg(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`-input`."""
     return apply(Neg, input, out=out)
@@ -173,17 +177,20 @@ class Abs(Elementwise):
         return grad * input.sign()
 
 
+@tensor_op
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The absolute value. At 0, the slope is 0."""
     return apply(Abs, input, out=out)
 
 
+@public
 def lerp_(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
     """Move `input` in place a fraction `weight` of the way towards `end`."""
     check_tensor(end, "the end of lerp_")
     return renamed(add(input, (end - input) * weight, out=IN_PLACE), "LerpBackward0")
 
 
+@public
 def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     """`input += value * tensor1 * tensor2`."""
     check_tensor(tensor1, "tensor1")
@@ -191,6 +198,7 @@ def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number =
     return renamed(add(input, value * tensor1 * tensor2, out=IN_PLACE), "AddcmulBackward0")
 
 
+@public
 def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
     """`input += value * tensor1 / tensor2`."""
     check_tensor(tensor1, "tensor1")

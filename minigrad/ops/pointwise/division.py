@@ -9,7 +9,7 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
 from minigrad.ops.arguments import Operand
 from minigrad.ops.pointwise.arithmetic import mul
-from minigrad.ops.spellings import in_place, operator, operators
+from minigrad.ops.spellings import in_place, operator, operators, public, tensor_op
 
 
 class Div(Elementwise):
@@ -77,6 +77,7 @@ class FloorDivide(WholeDivision):
     d_other = d_input
 
 
+@public
 def div(
     input: Operand, other: Operand, *, rounding_mode: str | None = None, out: Tensor | None = None
 ) -> Tensor:
@@ -87,11 +88,13 @@ def div(
     return apply(kind, input, other, out=out)
 
 
+@public
 def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input / other`."""
     return apply(Div, input, other, out=out)
 
 
+@public
 def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input // other`, rounded down."""
     return apply(FloorDivide, input, other, out=out)
@@ -116,6 +119,7 @@ class Remainder(RemainderByNumber):
         return -grad * div(input, other, rounding_mode="floor")
 
 
+@public
 def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input % other`, which has the sign of `other`."""
     kind = Remainder if isinstance(other, Tensor) else RemainderByNumber
@@ -132,6 +136,7 @@ class Reciprocal(Elementwise):
         return -grad * (result * result)
 
 
+@tensor_op
 def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / input`."""
     return apply(Reciprocal, input, out=out)

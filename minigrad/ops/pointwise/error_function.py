@@ -10,7 +10,7 @@ from minigrad.backend import gpu
 from minigrad.backend.arrays import Array
 from minigrad.extend import Tensor, apply
 from minigrad.ops.pointwise.exp_log import Smooth
-from minigrad.ops.spellings import in_place
+from minigrad.ops.spellings import in_place, tensor_op
 
 
 class Erf(Smooth):
@@ -21,6 +21,7 @@ class Erf(Smooth):
         return grad * (2 / math.sqrt(math.pi)) * (-input * input).exp()
 
 
+@tensor_op
 def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The error function: the area under a bell curve, scaled to (-1, 1)."""
     return apply(Erf, input, out=out)

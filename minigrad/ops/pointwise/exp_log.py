@@ -6,7 +6,7 @@ import math
 
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
-from minigrad.ops.spellings import in_place
+from minigrad.ops.spellings import in_place, tensor_op
 
 
 class Smooth(Elementwise):
@@ -25,6 +25,7 @@ class Exp(Smooth):
         return grad * result
 
 
+@tensor_op
 def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """e to the power of each element."""
     return apply(Exp, input, out=out)
@@ -40,6 +41,7 @@ class Log(Smooth):
         return grad / input
 
 
+@tensor_op
 def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The natural logarithm."""
     return apply(Log, input, out=out)
@@ -55,6 +57,7 @@ class Log2(Smooth):
         return grad / (input * math.log(2))
 
 
+@tensor_op
 def log2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm to base 2."""
     return apply(Log2, input, out=out)
@@ -70,6 +73,7 @@ class Log10(Smooth):
         return grad / (input * math.log(10))
 
 
+@tensor_op
 def log10(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The logarithm to base 10."""
     return apply(Log10, input, out=out)
@@ -85,6 +89,7 @@ class Log1p(Smooth):
         return grad / (input + 1)
 
 
+@tensor_op
 def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`log(1 + input)`, accurate even for tiny inputs."""
     return apply(Log1p, input, out=out)

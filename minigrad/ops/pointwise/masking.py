@@ -8,7 +8,7 @@ from minigrad.backend.arrays import Array, to_device
 from minigrad.backend.dtypes import NumpyDtype
 from minigrad.extend import IN_PLACE, Args, Elementwise, Tensor, apply
 from minigrad.ops.arguments import Operand, check_mask, check_tensor, fitted
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 def keep_where(mask: Array, floats: Array) -> Array:
@@ -40,6 +40,7 @@ class Where(Masked):
         return where(mask, 0, grad)
 
 
+@public
 def where(
     condition: Tensor,
     input: Operand | None = None,
@@ -101,6 +102,7 @@ def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     return _masked_fill(input.contiguous(), mask.contiguous(), value, None)
 
 
+@public
 def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     """Write `value` wherever the mask is True."""
     check_mask(mask)

@@ -7,7 +7,7 @@ from minigrad.extend import Elementwise, Tensor, apply, operand_of
 from minigrad.ops.arguments import Number, Operand
 from minigrad.ops.pointwise.exp_log import Smooth
 from minigrad.ops.pointwise.masking import where
-from minigrad.ops.spellings import in_place, operators, tensor_op
+from minigrad.ops.spellings import in_place, operators, public, tensor_op
 
 
 class Power(Elementwise):
@@ -46,6 +46,7 @@ class Pow(PowerOfNumber):
         return where(exponent == 0, 0, grad * (exponent * input ** (exponent.to(grad.dtype) - 1)))
 
 
+@public
 def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input ** exponent`."""
     if isinstance(exponent, Tensor):
@@ -73,6 +74,7 @@ class Sqrt(Smooth):
         return grad / (2 * result)
 
 
+@tensor_op
 def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The square root. Its slope at 0 is inf."""
     return apply(Sqrt, input, out=out)
@@ -88,6 +90,7 @@ class Rsqrt(Smooth):
         return -0.5 * grad * (result * result * result)
 
 
+@tensor_op
 def rsqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """`1 / sqrt(input)`."""
     return apply(Rsqrt, input, out=out)

@@ -24,6 +24,7 @@ class Floor(Steps):
         return self.xp.floor(input) if input.dtype.kind == "f" else input.copy()
 
 
+@tensor_op
 def floor(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Round down."""
     return apply(Floor, input, out=out)
@@ -34,6 +35,7 @@ class Ceil(Steps):
         return self.xp.ceil(input) if input.dtype.kind == "f" else input.copy()
 
 
+@tensor_op
 def ceil(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Round up."""
     return apply(Ceil, input, out=out)
@@ -70,6 +72,7 @@ class Sign(Steps):
         return ((input > 0).astype("int8") - (input < 0)).astype(input.dtype)  # 0 for NaN
 
 
+@tensor_op
 def sign(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """-1, 0 or 1."""
     return apply(Sign, input, out=out)

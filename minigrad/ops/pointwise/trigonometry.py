@@ -5,7 +5,7 @@ from __future__ import annotations
 from minigrad.backend.arrays import Array
 from minigrad.extend import Tensor, apply
 from minigrad.ops.pointwise.exp_log import Smooth
-from minigrad.ops.spellings import in_place
+from minigrad.ops.spellings import in_place, tensor_op
 
 
 class Sin(Smooth):
@@ -16,6 +16,7 @@ class Sin(Smooth):
         return grad * input.cos()
 
 
+@tensor_op
 def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The sine, of an angle in radians."""
     return apply(Sin, input, out=out)
@@ -29,6 +30,7 @@ class Cos(Smooth):
         return grad * -input.sin()
 
 
+@tensor_op
 def cos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The cosine, of an angle in radians."""
     return apply(Cos, input, out=out)
@@ -44,6 +46,7 @@ class Tan(Smooth):
         return grad * (1 + result * result)
 
 
+@tensor_op
 def tan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The tangent, of an angle in radians."""
     return apply(Tan, input, out=out)
@@ -57,6 +60,7 @@ class Asin(Smooth):
         return grad * (1 - input * input).rsqrt()
 
 
+@tensor_op
 def asin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The inverse of the sine."""
     return apply(Asin, input, out=out)
@@ -70,6 +74,7 @@ class Acos(Smooth):
         return grad * -(1 - input * input).rsqrt()
 
 
+@tensor_op
 def acos(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The inverse of the cosine."""
     return apply(Acos, input, out=out)
@@ -85,6 +90,7 @@ class Atan(Smooth):
         return grad / (1 + input * input)
 
 
+@tensor_op
 def atan(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The inverse of the tangent."""
     return apply(Atan, input, out=out)
@@ -98,6 +104,7 @@ class Sinh(Smooth):
         return grad * input.cosh()
 
 
+@tensor_op
 def sinh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic sine."""
     return apply(Sinh, input, out=out)
@@ -111,6 +118,7 @@ class Cosh(Smooth):
         return grad * input.sinh()
 
 
+@tensor_op
 def cosh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic cosine."""
     return apply(Cosh, input, out=out)
@@ -126,6 +134,7 @@ class Tanh(Smooth):
         return grad * (1 - result * result)
 
 
+@tensor_op
 def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """The hyperbolic tangent, which squashes into (-1, 1)."""
     return apply(Tanh, input, out=out)

@@ -12,11 +12,13 @@ from minigrad.extend import Tensor, apply, renamed
 from minigrad.ops.arguments import integer, number
 from minigrad.ops.creation.constants import Options, empty, empty_like
 from minigrad.ops.random.sampling import Normal, draw_normal, draw_uniform, stream_for
+from minigrad.ops.spellings import public
 
 if TYPE_CHECKING:
     from minigrad.random import Generator
 
 
+@public
 def rand(
     *sizes: Any,
     size: Sequence[int] | None = None,
@@ -34,6 +36,7 @@ def rand(
     return filled(new, draw_uniform(new, 0.0, 1.0, generator))
 
 
+@public
 def randn(
     *sizes: Any,
     size: Sequence[int] | None = None,
@@ -45,6 +48,7 @@ def randn(
     return filled(new, draw_normal(new, 0.0, 1.0, generator))
 
 
+@public
 def rand_like(
     input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
 ) -> Tensor:
@@ -53,6 +57,7 @@ def rand_like(
     return filled(new, draw_uniform(new, 0.0, 1.0, generator))
 
 
+@public
 def randn_like(
     input: Tensor, *, generator: Generator | None = None, **options: Unpack[Options]
 ) -> Tensor:
@@ -61,6 +66,7 @@ def randn_like(
     return filled(new, draw_normal(new, 0.0, 1.0, generator))
 
 
+@public
 def randint(
     low: Any = None,
     high: Any = None,
@@ -94,6 +100,7 @@ def randint(
     return filled(new, new._from_host(stream_for(new, generator).integers(new.numel(), low, high)))
 
 
+@public
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
     """Return 0 to `n - 1` in random order. Takes `dtype`, `device` and `requires_grad`."""
     options["dtype"] = options.get("dtype") or dtypes.int64
@@ -116,6 +123,7 @@ def check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
         )
 
 
+@public
 def normal(
     mean: Tensor | float,
     std: Tensor | float = 1.0,

@@ -11,7 +11,7 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Args, Op, Tensor, apply, apply_in_place
 from minigrad.ops.arguments import flag, integer, number
 from minigrad.ops.random.stream import Stream, default_stream
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 if TYPE_CHECKING:
     from minigrad.random import Generator
@@ -119,6 +119,7 @@ def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None)
     return like._from_host(np.asarray(numbers < chance))
 
 
+@public
 def uniform_(
     input: Tensor, low: float = 0.0, /, to: float = 1.0, *, generator: Generator | None = None
 ) -> Tensor:
@@ -127,6 +128,7 @@ def uniform_(
     return apply_in_place(Uniform, input, drawn)
 
 
+@public
 def normal_(
     input: Tensor, mean: float = 0.0, std: float = 1.0, *, generator: Generator | None = None
 ) -> Tensor:
@@ -135,6 +137,7 @@ def normal_(
     return apply_in_place(Normal, input, drawn)
 
 
+@public
 def bernoulli_(
     input: Tensor, p: Tensor | float = 0.5, *, generator: Generator | None = None
 ) -> Tensor:

@@ -12,7 +12,7 @@ from minigrad.backend.layout import Shape, broadcast
 from minigrad.extend import Linear, Tensor, apply, renamed
 from minigrad.ops.arguments import Dims, check_floating, dim_of, dims_of, integers
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 class Sum(Linear):
@@ -69,6 +69,7 @@ def sum(
     return apply(SumAlong, input, dims_of(dim, input.ndim), keepdim)
 
 
+@public
 def sum_to_size(input: Tensor, *size: Any) -> Tensor:
     """Undo a broadcast: sum over the dims in which `size` would be stretched to this shape."""
     shape, given = integers(size), input._array.shape

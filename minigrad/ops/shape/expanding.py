@@ -9,7 +9,7 @@ from minigrad.backend.arrays import Array
 from minigrad.backend.layout import Layout, Shape
 from minigrad.extend import Linear, Tensor, ViewOp, apply
 from minigrad.ops.arguments import check_tensor, sequence_of
-from minigrad.ops.spellings import one_by_one, tensor_op
+from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
 class Expand(ViewOp):
@@ -26,6 +26,7 @@ class Expand(ViewOp):
         return grad  # backward sums every gradient down to its input's shape
 
 
+@public
 def expand(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Tensor:
     """A view that repeats dims of size 1, with a stride of 0. A size of -1 keeps a dim as it is.
 
@@ -44,6 +45,7 @@ def expand(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Ten
     return apply(Expand, input, wanted)
 
 
+@public
 def expand_as(input: Tensor, other: Tensor) -> Tensor:
     """`expand(other.shape)`."""
     check_tensor(other, "other")
@@ -66,6 +68,7 @@ class Repeat(Linear):
         return copies.sum(tuple(range(0, copies.ndim, 2)))
 
 
+@public
 def repeat(input: Tensor, *counts: Any, repeats: Sequence[int] | None = None) -> Tensor:
     """Tile the tensor so many times along each dim. Unlike `expand`, it copies."""
     times = sequence_of(counts, repeats, "the counts")

@@ -21,7 +21,7 @@ from minigrad.extend import (
     see,
 )
 from minigrad.ops.arguments import Dims, check_tensor, dim_of, dims_of, sequence_of, tuple_of
-from minigrad.ops.spellings import numpy_keywords, one_by_one, tensor_op
+from minigrad.ops.spellings import numpy_keywords, one_by_one, public, tensor_op
 
 
 def strides_for(input: Layout, shape: Shape) -> tuple[int, ...] | None:
@@ -93,6 +93,7 @@ def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
     return apply(UnsafeView, temporary, shape)
 
 
+@public
 def view(input: Tensor, *shape: Any, size: Sequence[int] | None = None) -> Tensor:
     """The same memory under another shape. It never copies, and raises if it would have to."""
     if shape and isinstance(shape[0], dtypes.dtype):
@@ -100,6 +101,7 @@ def view(input: Tensor, *shape: Any, size: Sequence[int] | None = None) -> Tenso
     return apply(View, input, _full_shape(input, sequence_of(shape, size, "the new sizes")))
 
 
+@public
 def view_as(input: Tensor, other: Tensor) -> Tensor:
     """`view(other.shape)`."""
     check_tensor(other, "other")
@@ -185,6 +187,7 @@ def become(input: Tensor, make_view: Callable[[Tensor], Tensor], label: str) -> 
     return input
 
 
+@public
 def t_(input: Tensor) -> Tensor:
     """`t()`, in place."""
     return become(input, lambda x: x.t(), "TBackward1")

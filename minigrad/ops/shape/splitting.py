@@ -24,7 +24,7 @@ from minigrad.extend import (
 from minigrad.ops.arguments import check_tensor, dim_of, integer, integers
 from minigrad.ops.shape.cat_stack import cat, stack, zeros_for_missing
 from minigrad.ops.shape.slicing import Select, Slice
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 class SplitBackward(Node):
@@ -62,6 +62,7 @@ def _split(label: str, input: Tensor, sizes: Sequence[int], dim: int) -> tuple[T
     return _pieces(label, input, layouts, lambda grads: cat(grads, dim))
 
 
+@public
 def split(
     tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
 ) -> tuple[Tensor, ...]:

@@ -13,7 +13,7 @@ from minigrad.backend.arrays import Array, add_at, assign, strided
 from minigrad.backend.layout import Layout
 from minigrad.extend import Linear, Tensor, ViewOp, apply
 from minigrad.ops.arguments import integer, tuple_of
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 class AsStrided(ViewOp):
@@ -65,10 +65,12 @@ class Reread(Linear):
         return reread(grad, read, written)
 
 
+@public
 def reread(values: Tensor, written: Layout, read: Layout) -> Tensor:
     return apply(Reread, values, written, read)
 
 
+@public
 def spread_over(grad: Tensor, whole: Layout, part: Layout) -> Tensor:
     """The gradient for `whole`, given the gradient for its view `part`."""
     spread = reread(grad, part, whole)
@@ -91,6 +93,7 @@ class Overwrite(Linear):
         return reread(grad, whole, part)
 
 
+@public
 def overwrite(values: Tensor, piece: Tensor, whole: Layout, part: Layout) -> Tensor:
     """A copy of `values` in which the elements that `part` shows are replaced by `piece`."""
     return apply(Overwrite, values, piece, whole, part)
