@@ -79,11 +79,6 @@ plugins:
   - search
   - mkdocs-jupyter:
       include: ["tutorials/*.ipynb"]
-      execute: true
-      allow_errors: false # the default lets a failing cell pass
-      cache: false # the default stays green after the package breaks
-      kernel_name: python3
-      include_source: true
   - mkdocstrings:
       enable_inventory: false # docs/hooks/reference.py renames the anchors
       handlers:

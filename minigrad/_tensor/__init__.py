@@ -55,6 +55,7 @@ from minigrad.ops.shape.splitting import SplittingMethods
 from minigrad.ops.shape.strided import StridedMethods
 from minigrad.ops.shape.transposing import TransposingMethods
 from minigrad.ops.shape.triangles import TriangleMethods
+from minigrad.ops.spellings import public
 
 
 class Tensor(
@@ -147,6 +148,7 @@ class Tensor(
     def size(self) -> Size: ...
     @overload
     def size(self, dim: int) -> int: ...
+    @public
     def size(self, dim: int | None = None) -> Any:
         """The shape, or the size of one dimension."""
         return self.shape if dim is None else self.shape[dim_of(dim, self.ndim)]
@@ -201,6 +203,7 @@ class Tensor(
     def stride(self) -> tuple[int, ...]: ...
     @overload
     def stride(self, dim: int) -> int: ...
+    @public
     def stride(self, dim: int | None = None) -> Any:
         """How many cells of the storage one step along each dimension moves."""
         strides = self._layout().strides

@@ -69,7 +69,8 @@ def get_grad(input: Tensor) -> Tensor | None:
 
 def set_grad(input: Tensor, grad: Tensor | None) -> None:
     if grad is not None:
-        check_tensor(grad, ".grad, unless it is None,")
+        if not isinstance(grad, Tensor):
+            raise TypeError(f".grad must be a tensor or None, not {type(grad).__name__}")
         got, wanted = [(tuple(t.shape), t.dtype, str(t.device)) for t in (grad, input)]
         if got != wanted or grad is input:
             raise RuntimeError(
@@ -129,6 +130,7 @@ class GradientMethods:
 
     @data.setter
     def data(self: Any, value: Tensor) -> None:
+        check_tensor(value, ".data")
         set_data(self, value)
 
     @property

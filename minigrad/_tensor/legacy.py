@@ -13,8 +13,10 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Tensor, wrap
 from minigrad.ops import parsing
 from minigrad.ops.arguments import new_shape
+from minigrad.ops.spellings import public
 
 
+@public
 def legacy_array(args: tuple[Any, ...], dtype: dtypes.NumpyDtype) -> Array:
     """Read the arguments of `Tensor(...)` or `LongTensor(...)`, which are sizes or data."""
     data = args[0] if len(args) == 1 else None

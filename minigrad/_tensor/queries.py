@@ -12,7 +12,7 @@ from minigrad.backend import dtypes
 from minigrad.backend.layout import broadcast
 from minigrad.extend import Tensor, operand_of
 from minigrad.ops.arguments import Operand, new_shape
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 def is_tensor(obj: object, /) -> TypeGuard[Tensor]:
@@ -26,6 +26,7 @@ def numel(input: Tensor) -> int:
     return input.numel()
 
 
+@public
 def broadcast_shapes(*shapes: int | Sequence[int]) -> Size:
     """The shape that an elementwise op on tensors of these shapes would have.
 

@@ -111,10 +111,7 @@ class Function:
         edges = [edge_to(tensor) for tensor in inputs] if tracked else []
         ctx = FunctionCtx(tuple(isinstance(arg, Tensor) and arg.requires_grad for arg in args))
 
-        with (
-            no_grad(),
-            forward_mode.open_levels(()),
-        ):  # what happens inside is the Function's own business
+        with no_grad(), forward_mode.open_levels(()):  # what happens inside is its own business
             returned = forward(ctx, *args) if takes_ctx else forward(*args)
             if not takes_ctx:
                 cls.setup_context(ctx, args, returned)

@@ -51,8 +51,8 @@ def explain(*tensors: Tensor, **named: Tensor) -> Explanation:
     given = [*tensors, *named.values()]
     if any(value is None for value in given):
         raise TypeError(
-            "explain got None. If that is a .grad, pass the tensor itself: explain(w) says why "
-            "w.grad is None."
+            "explain takes one tensor or two, but got None. If that is a .grad, pass the tensor "
+            "itself: explain(w) says why w.grad is None."
         )
     if len(given) not in (1, 2) or not all(isinstance(tensor, Tensor) for tensor in given):
         got = ", ".join(type(value).__name__ for value in given) or "nothing"

@@ -4,7 +4,6 @@ import pytest
 import torch
 import torch.utils.checkpoint
 
-from tests import test_func
 from tests.autograd import (
     test_anomaly,
     test_forward_ad,
@@ -14,6 +13,7 @@ from tests.autograd import (
     test_graph,
 )
 from tests.core import test_rules
+from tests.func import test_transforms
 from tests.utils import test_checkpoint
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -53,19 +53,19 @@ class TestCheckpoint(OnPyTorch, test_checkpoint.TestCheckpoint):
     pass
 
 
-class TestNesting(OnPyTorch, test_func.TestNesting):
+class TestNesting(OnPyTorch, test_transforms.TestNesting):
     pass
 
 
-class TestArguments(OnPyTorch, test_func.TestArguments):
+class TestArguments(OnPyTorch, test_transforms.TestArguments):
     pass
 
 
-class TestVmap(OnPyTorch, test_func.TestVmap):
+class TestVmap(OnPyTorch, test_transforms.TestVmap):
     pass
 
 
-class TestFunctionalCall(OnPyTorch, test_func.TestFunctionalCall):
+class TestFunctionalCall(OnPyTorch, test_transforms.TestFunctionalCall):
     pass
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.notebooks import Cell, code_cells, run
+from tests.notebooks import Cell, code_cells, load, run
 
 ARCHIVE = zipfile.Path(Path(__file__).with_name("tutorials.zip"))
 # They quote source by markers that may be gone. Today's notebooks must not, but these may.
@@ -14,7 +14,7 @@ LENIENT = Cell("import warnings; warnings.filterwarnings('default', 'show_source
 
 @pytest.mark.parametrize("path", list(ARCHIVE.iterdir()), ids=lambda path: path.stem)
 def test_it_runs(path):
-    cells = code_cells(path.read_text(encoding="utf-8"))
+    cells = code_cells(load(path))
     printed = run([LENIENT, *cells])[1:]  # fails if a cell raises
     for cell, text in zip(cells, printed, strict=True):
         if "solution" in cell.tags:
