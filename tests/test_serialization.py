@@ -1,59 +1,24 @@
+"""What `save` writes comes back. tests/serialization has the files that it did not write."""
+
+import argparse
+import functools
 import io
-import json
-import math
 import os
 import pickle
-import tracemalloc
-import zipfile
-from collections import OrderedDict, namedtuple
-from pathlib import Path
+from collections import Counter, OrderedDict, namedtuple
 
 import numpy as np
 import pytest
 
 import minigrad as torch
-from minigrad import nn, serialization
+from minigrad import nn
+from tests.serialization.files import check_everything, everything, loaded, saved
 
-FIXTURE = Path(__file__).parent / "fixtures" / "version1.pt"
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX links, pipes and modes")
 
 
-def everything():
-    """What the fixture holds. It was saved once and must load forever: never rewrite it."""
-    base = torch.arange(6.0).view(2, 3)
-    param = nn.Parameter(torch.tensor([1.5, -2.0]))
-    return {
-        "views": OrderedDict(base=base, turned=base.t(), row=base[1], wide=base[0, 1].expand(2)),
-        "tied": [param, param],
-        "tracked": torch.tensor(2.0, dtype=torch.float64, requires_grad=True),
-        "dtypes": [torch.tensor([0, 1]).to(getattr(torch, name)) for name in serialization.DTYPES],
-        "empty": torch.zeros(0, 3),
-        "plain": (None, True, 2**70, 1.0, -0.0, math.inf, math.nan, "é\n", b"\x00\xff", [], {}),
-        "keys": {0: "int", "0": "str", (1, 2.5): "tuple", None: {"tensor": 0}},
-        "kinds": [torch.Size([2, 3]), torch.float16, torch.device("cuda:0")],
-    }
-
-
-def saved(obj):
-    file = io.BytesIO()
-    torch.save(obj, file)
-    return file.getvalue()
-
-
-def loaded(data, *args):
-    return torch.load(io.BytesIO(data), *args)
-
-
-@pytest.mark.parametrize("get", [lambda: torch.load(FIXTURE), lambda: loaded(saved(everything()))])
-def test_values_types_and_sharing_come_back(get):
-    result = get()
-    assert repr(result) == repr(everything())
-    assert result["tied"][0] is result["tied"][1]
-    views = result["views"]
-    assert [t.stride() for t in views.values()] == [(3, 1), (1, 3), (1,), (0,)]
-    assert all(t._base is None for t in views.values())
-    views["base"].add_(10)
-    assert (views["row"].tolist(), views["wide"].tolist()) == ([13, 14, 15], [11, 11])
+def test_values_types_and_sharing_come_back():
+    check_everything(loaded(saved(everything())))
 
 
 def test_history_and_gradients_stay_behind():
@@ -73,12 +38,92 @@ def test_tensors_over_numpy_views(view):
     assert [t.tolist() for t in results] == [view(array).tolist(), array.tolist()]
 
 
-def test_numpy_can_read_the_file_and_equal_objects_give_equal_bytes():
+def test_equal_objects_give_equal_bytes():
     data = saved({"w": torch.tensor([1.0, 2.0])})
-    with np.load(io.BytesIO(data), allow_pickle=False) as archive:
-        assert archive["0"].tolist() == [1, 2]
-        assert json.loads(archive["minigrad.json"])["object"] == {"dict": [["w", {"tensor": 0}]]}
     assert saved(loaded(data)) == data
+
+
+def test_other_plain_values_and_shared_containers():
+    values = [{1, "a"}, Counter("aab"), bytearray(b"\xff"), b"", 2j, "\ud800", -(2**40)]
+    values += [values[0], values]
+    result = loaded(saved(values))
+    assert result[:-1] == values[:-1] and list(map(type, result)) == list(map(type, values))
+    assert result[-2] is result[0] and result[-1] is result
+
+
+def test_attributes_of_tensors_and_state_dicts_come_back():
+    objects = [torch.ones(1), nn.Parameter(torch.ones(1)), OrderedDict(a=1)]
+    for obj in objects:
+        obj.note = {"version": 2}
+    results = loaded(saved(objects))
+    assert repr(results) == repr(objects)
+    assert [obj.note for obj in results] == [{"version": 2}] * 3
+
+
+def test_tensors_on_one_storage_count_their_own_writes():
+    base = torch.zeros(2)
+    first, second = loaded(saved([base[:1], base[1:]]))
+    before = second._version
+    first.add_(1)
+    assert second._version == before
+
+
+@pytest.mark.parametrize(
+    "value",
+    [
+        np.arange(6, dtype=np.int32).reshape(2, 3).T,
+        np.arange(4, dtype=">f8")[::2],
+        np.array(["cat", "é"]),
+        np.zeros((0, 2), dtype=bool),
+        np.float64(0.5),
+        np.str_(""),
+        np.dtype("float16"),
+    ],
+    ids=repr,
+)
+def test_numpy_values_need_weights_only_off(value):
+    data = saved([value, value])
+    first, second = loaded(data, weights_only=False)
+    assert repr(first) == repr(value) and first is second
+    with pytest.raises(pickle.UnpicklingError, match="numpy.*weights_only=False"):
+        loaded(data)
+
+
+class Gated(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.layers = nn.Sequential(nn.Embedding(3, 3), nn.Linear(3, 3), nn.Dropout())
+        self.layers[1].weight = self.layers[0].weight
+        self.activation = nn.functional.relu
+        self.register_buffer("gate", torch.ones(3), persistent=False)
+
+    def forward(self, tokens):
+        return self.activation(self.layers(tokens)) * self.gate
+
+
+def test_a_whole_model_needs_weights_only_off(device):
+    model, tokens = Gated().to(device).eval(), torch.arange(3, device=device)
+    twin = loaded(saved(model), weights_only=False)
+    assert type(twin) is Gated and repr(twin) == repr(model)
+    assert twin(tokens).tolist() == model(tokens).tolist()
+    assert list(twin.state_dict()) == list(model.state_dict())
+    assert twin.layers[1].weight is twin.layers[0].weight
+    with pytest.raises(pickle.UnpicklingError, match="Gated.*weights_only=False"):
+        loaded(saved(model))
+
+
+class Forgetful(nn.Module):
+    def __getstate__(self):
+        return {name: value for name, value in vars(self).items() if name != "log"}
+
+    def __setstate__(self, state):
+        vars(self).update(state, log="reopened")
+
+
+def test_a_module_may_choose_its_own_state():
+    model = Forgetful()
+    model.log = io.StringIO()
+    assert loaded(saved(model), weights_only=False).log == "reopened"
 
 
 def test_map_location(device):
@@ -92,21 +137,31 @@ def test_map_location(device):
     assert param.untyped_storage().data_ptr() == tail.untyped_storage().data_ptr()
 
 
-def loop():
-    items = []
-    items.append(items)
-    return items
+def local_model():
+    class Local(nn.Module):
+        pass
+
+    return Local()
+
+
+def hooked():
+    model = nn.Tanh()
+    model.register_forward_hook(print)
+    return model
 
 
 @pytest.mark.parametrize(
     ("obj", "kind", "words"),
     [
-        ({"run": [0, nn.Tanh()]}, TypeError, r"obj\['run'\]\[1\].*Tanh.*state_dict"),
-        ({"score": np.float64(1)}, TypeError, "float64"),
-        (np.ones(2), TypeError, "ndarray"),
+        ({"run": [0, torch.optim.SGD([torch.ones(1)])]}, TypeError, r"\['run'\]\[1\].*state_dict"),
+        ({"args": argparse.Namespace(lr=1)}, TypeError, r"Namespace.*vars\(\)"),
+        (np.array([None]), TypeError, "ndarray"),
         (namedtuple("Point", "x")(1), TypeError, "Point"),
-        (loop(), ValueError, "holds itself"),
+        (local_model(), TypeError, "Local.*top level"),
+        (hooked(), TypeError, "hooks.*state_dict"),
+        (functools.reduce(lambda inner, _: [inner], range(200)), ValueError, "nested"),
     ],
+    ids=lambda value: type(value).__name__,
 )
 def test_what_would_not_come_back_is_refused(obj, kind, words, tmp_path):
     with pytest.raises(kind, match=words):
@@ -116,13 +171,12 @@ def test_what_would_not_come_back_is_refused(obj, kind, words, tmp_path):
 
 @pytest.mark.parametrize("failure", [OSError(28, "No space left"), KeyboardInterrupt()])
 def test_a_failed_save_leaves_the_old_file_and_no_litter(failure, tmp_path, monkeypatch):
-    def fail(file, *args, **kwargs):
-        file.write(b"half")
+    def fail(tensor):
         raise failure
 
     path = tmp_path / "run.pt"
     torch.save("old", str(path))
-    monkeypatch.setattr(np.lib.format, "write_array", fail)
+    monkeypatch.setattr(torch.Tensor, "cpu", fail)  # by then, the pickle has been written
     with pytest.raises(RuntimeError if isinstance(failure, OSError) else KeyboardInterrupt):
         torch.save(torch.ones(3), path)
     assert list(tmp_path.iterdir()) == [path] and torch.load(path) == "old"
@@ -154,94 +208,3 @@ def test_saving_keeps_links_modes_and_pipes(tmp_path):
     with open(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
         torch.save(torch.ones(1), pipe)
         assert pipe.is_fifo() and torch.load(reader).tolist() == [1]
-
-
-GOOD = saved(torch.tensor([1.0, 2.0]))
-
-
-def zipped(members, compression=zipfile.ZIP_STORED):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w", compression) as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return file.getvalue()
-
-
-def altered(array=None, tensor=(), compression=zipfile.ZIP_STORED, **changes):
-    """GOOD with another array, or other entries in its index, and with right checksums."""
-    archive = zipfile.ZipFile(io.BytesIO(GOOD))
-    index = json.loads(archive.read("minigrad.json"))
-    index["tensors"][0].update(tensor)
-    members = {
-        "minigrad.json": json.dumps(index | changes),
-        "0.npy": array or archive.read("0.npy"),
-    }
-    return zipped(members, compression)
-
-
-def npy(descr, shape, data):
-    file = io.BytesIO()
-    header = {"descr": descr, "fortran_order": False, "shape": shape}
-    np.lib.format.write_array_header_1_0(file, header)
-    return file.getvalue() + data
-
-
-def with_huge_sizes():
-    at = GOOD.index(b"PK\x01\x02") + 20  # the two sizes in the zip directory's first entry
-    return GOOD[:at] + (2**31).to_bytes(4, "little") * 2 + GOOD[at + 8 :]
-
-
-BAD = {
-    "empty": (b"", "empty"),
-    "text": (b"epoch,loss\n", "not written by minigrad"),
-    "pickle": (pickle.dumps({}), "pickle"),
-    "pytorch": (zipped({"run/data.pkl": b"", "run/version": b"3"}), "PyTorch.*safetensors"),
-    "npz": (zipped({"w.npy": b""}), "not written by minigrad"),
-    "truncated": (GOOD[:-30], "truncated"),
-    "doubled": (GOOD + GOOD, "more than one"),
-    "newer": (altered(version=2), "version 2"),
-    "compressed": (altered(compression=zipfile.ZIP_DEFLATED), "compressed"),
-    "zip claims more": (with_huge_sizes(), "claims 2147"),
-    "array claims more": (altered(npy("<f4", (2**40,), bytes(8))), "claims 4398046511104 .* 8"),
-    "array claims less": (altered(npy("<f4", (-1,), bytes(8))), "claims -4"),
-    "objects": (altered(npy("|O", (1,), bytes(8))), "not a tensor dtype"),
-    "shape claims more": (altered(tensor={"shape": [2**40]}), "damaged"),
-    "offset past the end": (altered(tensor={"offset": 1}), "damaged"),
-    "offset before the start": (altered(tensor={"offset": -1}), "damaged"),
-    "negative stride": (altered(tensor={"strides": [-1]}), "damaged"),
-    "stride that wraps": (altered(tensor={"shape": [5], "strides": [2**62]}), "damaged"),
-    "no such storage": (altered(tensor={"storage": 1}), "damaged"),
-    "no such tag": (altered(object={"eval": "1"}), "damaged"),
-    "no such dtype": (altered(object={"dtype": "__builtins__"}), "damaged"),
-    "no such device": (altered(storages=[{"device": "cuda:99"}]), "map_location"),
-    "bottomless": (zipped({"minigrad.json": "[" * 100_000}), "damaged"),
-}
-
-
-@pytest.mark.parametrize(("data", "cause"), BAD.values(), ids=BAD)
-def test_a_bad_file_is_named_with_the_cause_and_costs_no_memory(data, cause, tmp_path):
-    path = tmp_path / "bad.pt"
-    path.write_bytes(data)
-    tracemalloc.start()
-    try:
-        with pytest.raises(RuntimeError, match=rf"bad\.pt': .*{cause}"):
-            torch.load(path)
-        assert tracemalloc.get_traced_memory()[1] < 100_000_000
-    finally:
-        tracemalloc.stop()
-
-
-def test_the_other_byte_order_loads():
-    assert loaded(altered(npy(">i2", (2,), b"\x00\x01\x01\x00"))).tolist() == [1, 256]
-
-
-def test_no_cut_or_flipped_byte_gives_a_wrong_result():
-    for at in range(len(GOOD)):
-        with pytest.raises(RuntimeError, match="Cannot load"):
-            loaded(GOOD[:at])
-        try:
-            result = loaded(GOOD[:at] + bytes([GOOD[at] ^ 0x41]) + GOOD[at + 1 :])
-        except RuntimeError as error:
-            assert "Cannot load" in str(error)
-        else:  # a byte that carries nothing, such as a date
-            assert repr(result) == "tensor([1., 2.])"

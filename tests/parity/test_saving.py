@@ -1,10 +1,11 @@
-"""The code in docs/saving.md, run on both libraries, and real PyTorch files."""
+"""Files that go from each library to the other, and the code in docs/saving.md on both."""
 
-import json
+import argparse
+import pickle
 import re
 import subprocess
 import sys
-import zipfile
+from collections import Counter, OrderedDict
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,11 @@ from tests.nn import models
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "saving.md").read_text(encoding="utf-8")
-SAVE, RESUME, EXPORT, IMPORT = re.findall(r"```python\n(.*?)```", PAGE, flags=re.DOTALL)
+SAVE, RESUME, WHOLE, IMPORT, EXPORT = re.findall(r"```python\n(.*?)```", PAGE, flags=re.DOTALL)
+
+both_ways = pytest.mark.parametrize(
+    ("source", "target"), [(minigrad, torch), (torch, minigrad)], ids=["to PyTorch", "from PyTorch"]
+)
 
 
 @pytest.fixture(autouse=True)
@@ -32,10 +37,12 @@ def test_the_resuming_example(library):
     names["model"].reset_parameters()
     exec(RESUME, names)
     assert (names["model"].weight.tolist(), names["torch"].rand(1).item()) == (weight, next_draw)
+    exec(WHOLE, names)
+    assert names["model"].weight.tolist() == weight
 
 
 @pytest.mark.parametrize("make", models.MODELS)
-@pytest.mark.parametrize(("source", "target"), [(minigrad, torch), (torch, minigrad)])
+@both_ways
 def test_weights_cross_through_safetensors(source, target, make):
     sender, _, loader = models.prepare(source, make, seed=0)
     receiver, _, _ = models.prepare(target, make, seed=1)
@@ -48,18 +55,123 @@ def test_weights_cross_through_safetensors(source, target, make):
     np.testing.assert_allclose(received.tolist(), sent.tolist(), atol=1e-5)
 
 
-def test_the_index_is_as_documented():
-    minigrad.save({"step": 3, "w": minigrad.ones(2, 3).t()}, "run.pt")
-    (documented,) = re.findall(r"```json\n(.*?)```", PAGE, flags=re.DOTALL)
-    with zipfile.ZipFile("run.pt") as archive:
-        assert json.loads(archive.read("minigrad.json")) == json.loads(documented)
+def assorted(library):
+    base, param = library.arange(24.0).view(2, 3, 4), library.nn.Parameter(library.ones(2))
+    noted = [library.ones(1, requires_grad=True), library.nn.Parameter(base[0, 0], False)]
+    for tensor in noted:
+        tensor.note = "kept"
+    kinds = [getattr(library, name) for name in minigrad.serialization.DTYPES]
+    return {
+        "views": OrderedDict(a=base, b=base.permute(2, 0, 1)[1::2], c=base[1, 2, 3].expand(2)),
+        "tied": [param, param],
+        "noted": noted,
+        "dtypes": [library.tensor([0, 1, 100]).to(kind) for kind in kinds],
+        "empty": [library.zeros(0, 3), library.zeros(0, dtype=library.int64)],
+        "plain": (None, True, -(2**70), 300, -0.0, float("nan"), "é\n", b"\x00\xff", [], {}, ()),
+        "more": [{3}, Counter([2, 2]), bytearray(b"a"), 1j, {(1, 2.5): None}],
+        "kinds": [library.Size([2, 3]), *kinds, library.device("cuda:0"), library.device("cpu")],
+    }
 
 
+def check_assorted(result, library):
+    expected = assorted(library)
+    assert repr(result) == repr(expected)
+    assert result["tied"][0] is result["tied"][1]
+    assert [tensor.note for tensor in result["noted"]] == ["kept"] * 2
+    for views in result["views"], expected["views"]:
+        views["a"].neg_()
+    for got, want in zip(result["views"].values(), expected["views"].values()):
+        assert (got.stride(), got.storage_offset()) == (want.stride(), want.storage_offset())
+        assert got.tolist() == want.tolist()
+
+
+@both_ways
+@pytest.mark.parametrize("options", [{}, {"mmap": True}, {"weights_only": False}], ids=str)
+@pytest.mark.filterwarnings("error")
+def test_values_strides_and_sharing_cross(source, target, options):
+    source.save(assorted(source), "some name.pt")
+    check_assorted(target.load("some name.pt", **options), target)
+
+
+@pytest.mark.parametrize("protocol", [2, 3, 4, 5])
 @pytest.mark.parametrize("zipped", [True, False])
-def test_a_real_checkpoint_is_recognised(zipped):
-    torch.save({"w": torch.ones(2)}, "theirs.pt", _use_new_zipfile_serialization=zipped)
-    with pytest.raises(RuntimeError, match=r"theirs\.pt.*PyTorch checkpoint.*safetensors"):
-        minigrad.load("theirs.pt")
+def test_pytorchs_other_formats(zipped, protocol):
+    torch.save(
+        assorted(torch), "run.pt", pickle_protocol=protocol, _use_new_zipfile_serialization=zipped
+    )
+    check_assorted(minigrad.load("run.pt"), minigrad)
+
+
+def test_a_state_dict_keeps_its_metadata_on_the_way_through():
+    state = torch.nn.Sequential(torch.nn.BatchNorm1d(2)).state_dict()
+    torch.save({"model": state, "version": torch.__version__}, "run.pt")
+    minigrad.save(minigrad.load("run.pt"), "run.pt")
+    back = torch.load("run.pt")
+    assert repr(back["model"]) == repr(state) and back["model"]._metadata == state._metadata
+    assert back["version"] == str(torch.__version__)
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "layers",
+    [
+        "nn.Conv2d(1, 2, 2), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 3)",
+        "nn.Embedding(2, 3), nn.LayerNorm(3), nn.GELU(), nn.Tanh(), nn.Sigmoid(), nn.Dropout()",
+    ],
+)
+def test_a_whole_model_crosses(source, target, layers):
+    def output(library, model):
+        inputs = library.eye(3).view(1, 1, 3, 3)
+        return model(inputs.long() if "Embedding" in layers else inputs).tolist()
+
+    model = eval(f"nn.Sequential({layers})", {"nn": source.nn}).eval()
+    model.register_buffer("scratch", source.ones(1), persistent=False)
+    source.save(model, "model.pt")
+    twin = target.load("model.pt", weights_only=False)
+    assert type(twin) is target.nn.Sequential and repr(twin) == repr(model)
+    assert list(twin.state_dict()) == list(model.state_dict())
+    np.testing.assert_allclose(output(target, twin), output(source, model), atol=1e-5)
+
+
+def test_a_layer_does_not_lose_an_option_in_silence():
+    torch.save(torch.nn.Embedding(2, 2, sparse=True), "model.pt")
+    with pytest.raises(RuntimeError, match="Embedding has sparse=True"):
+        minigrad.load("model.pt", weights_only=False)
+
+
+@both_ways
+def test_numpy_values_cross_only_with_weights_only_off(source, target):
+    values = [np.arange(6.0).reshape(2, 3).T, np.array(["a", "bc"]), np.int16(3), np.ones(0)]
+    source.save(values, "run.pt")
+    assert repr(target.load("run.pt", weights_only=False)) == repr(values)
+    with pytest.raises(pickle.UnpicklingError):
+        target.load("run.pt")
+
+
+@pytest.mark.parametrize("library", [minigrad, torch])
+def test_the_same_exceptions(library):
+    torch.save(argparse.Namespace(lr=1), "run.pt")
+    with pytest.raises(pickle.UnpicklingError):
+        library.load("run.pt")
+    Path("run.pt").write_bytes(Path("run.pt").read_bytes()[:-40])
+    with pytest.raises(RuntimeError):
+        library.load("run.pt")
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: torch.ones(2, dtype=torch.bfloat16),
+        lambda: torch.ones(2, dtype=torch.complex64),
+        lambda: torch.ones(2, dtype=torch.uint16),
+        lambda: torch.ones(2).to_sparse(),
+        lambda: torch.ones(2, device="meta"),
+    ],
+)
+def test_tensors_that_are_left_out_are_named(make):
+    torch.save(make(), "run.pt")
+    with pytest.raises(RuntimeError, match="minigrad leaves out"):
+        minigrad.load("run.pt")
 
 
 def test_a_script_with_a_checkpoint_prints_the_same_on_both():

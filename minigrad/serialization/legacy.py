@@ -1,0 +1,52 @@
+"""PyTorch's older format: what `save` wrote before version 1.6, as many published weights are.
+
+It is five pickles in a row, the fourth being the object and the fifth the order of its storages.
+Then comes each storage: its number of elements in 8 bytes, and its cells.
+"""
+
+import io
+from typing import Any
+
+from minigrad import Tensor, dtype, empty
+from minigrad.serialization import storages
+from minigrad.serialization.files import Refused
+from minigrad.serialization.unpickling import Unpickler
+
+MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
+
+
+def read(data: bytes, map_location: Any, weights_only: bool) -> Any:
+    if MAGIC not in data[:24]:
+        raise Refused("it is a plain pickle, which torch.save did not write")
+    file, unfilled, room = io.BytesIO(data), dict[str, Tensor](), len(data)
+
+    def fetch(kind: dtype, key: str, saved_on: str, count: int, part: object = None) -> Tensor:
+        nonlocal room
+        if part is not None:
+            raise Refused("it is from before PyTorch 0.4. Load it in PyTorch, and save it again")
+        if key not in unfilled:
+            room -= abs(count) * kind.itemsize
+            if room < 0:
+                raise Refused(f"it is truncated: it claims more data than its {len(data)} bytes")
+            unfilled[key] = storages.place(
+                empty(count, dtype=kind, device="cpu"), saved_on, map_location
+            )
+        return unfilled[key]
+
+    unpickler = Unpickler(fetch, weights_only)
+    try:
+        _magic, _version, _machine, obj, keys = [unpickler.read(file) for _ in range(5)]
+    except ValueError:
+        if file.tell() < len(data):
+            raise
+        raise Refused("it is truncated: it ends in the middle of its pickle") from None
+    for key in keys:
+        storage = unfilled.pop(key)
+        count = int.from_bytes(file.read(8), "little")
+        cells = file.read(storage.numel() * storage.element_size())
+        if count != storage.numel() or len(cells) < count * storage.element_size():
+            raise Refused(f"it is truncated or damaged: storage {key} is not all there")
+        storage.copy_(storages.from_bytes(key, cells, storage.dtype.numpy.newbyteorder("<"), count))
+    if unfilled:
+        raise Refused(f"it is damaged: {len(unfilled)} of its storages are missing")
+    return obj

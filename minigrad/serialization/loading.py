@@ -1,0 +1,99 @@
+"""Loading: telling what a file is, checking that it is whole, and reading PyTorch's zip."""
+
+import io
+import os
+import pickle
+import zipfile
+from collections.abc import Mapping
+from typing import IO, Any
+
+from minigrad import Tensor, device, dtype
+from minigrad.serialization import format1, legacy, storages
+from minigrad.serialization.files import File, Forbidden, Refused, check_binary, name_of
+from minigrad.serialization.unpickling import Unpickler
+
+
+def load(
+    f: File, map_location: Any = None, *, weights_only: bool | None = None, mmap: bool | None = None
+) -> Any:
+    """Read what `save` wrote, here or in PyTorch. No file can run code of its own.
+
+    Tensors return to the device they were saved from, unless `map_location` names another: a
+    device, a dict from saved device names to new ones, or a function of a CPU tensor and that name.
+    `weights_only=False` also allows NumPy arrays, and modules whose classes are imported already.
+    `mmap` changes nothing.
+
+    A file that names anything else raises `pickle.UnpicklingError`, and a damaged or foreign one
+    raises `RuntimeError`. Both say why.
+    """
+    if isinstance(f, str | os.PathLike):
+        with open(f, "rb") as file:
+            return load(file, map_location, weights_only=weights_only)
+    check_binary(f, "read")
+    if not (map_location is None or isinstance(map_location, Mapping) or callable(map_location)):
+        map_location = device(map_location)
+    try:
+        return _read(f, map_location, weights_only is None or weights_only)
+    except Refused as reason:
+        kind = pickle.UnpicklingError if isinstance(reason, Forbidden) else RuntimeError
+        raise kind(f"Cannot load {name_of(f)}: {reason}.") from reason.__cause__
+    except MemoryError:
+        raise
+    except Exception as error:  # the readers of zips, pickles and arrays each fail in many ways
+        cause = f"{type(error).__name__}: {error}"
+        raise RuntimeError(f"Cannot load {name_of(f)}: it is damaged ({cause}).") from error
+
+
+def _read(file: IO[bytes], map_location: Any, weights_only: bool) -> Any:
+    if not file.seekable():  # a pipe
+        file = io.BytesIO(file.read())
+    start, opening = file.tell(), file.read(24)
+    if not opening:
+        raise Refused("it is empty, or already read to its end" if start else "it is empty")
+    if opening.startswith(pickle.PROTO):
+        return legacy.read(opening + file.read(), map_location, weights_only)
+    if not b"PK\x03\x04".startswith(opening[:4]):
+        raise Refused(f"it was not written by torch.save: it starts with {opening!r}")
+    with _open_zip(file, start) as archive:
+        if format1.INDEX in archive.namelist():
+            return format1.read(archive, map_location)
+        return _read_zip(archive, map_location, weights_only)
+
+
+def _open_zip(file: IO[bytes], start: int) -> zipfile.ZipFile:
+    """Open the zip, once sure that it is whole and that reading it takes no more than its size."""
+    size = file.seek(0, os.SEEK_END) - start
+    if not zipfile.is_zipfile(file):
+        raise Refused("it is truncated: the zip directory at its end is missing")
+    archive = zipfile.ZipFile(file)
+    members, names = archive.infolist(), archive.namelist()
+    if any(name.endswith("/constants.pkl") for name in names):
+        raise Refused("it is a TorchScript program. In PyTorch, load it and save its .state_dict()")
+    if not any(name == format1.INDEX or name.endswith("/data.pkl") for name in names):
+        raise Refused("it is a zip without a data.pkl, so it was not written by torch.save")
+    if min(member.header_offset for member in members) != start:
+        raise Refused("it holds more than one saved object, or has lost or gained bytes")
+    if any(member.compress_type != zipfile.ZIP_STORED for member in members):
+        raise Refused("it has been compressed. Use the file as save wrote it, or `zip -0` it again")
+    claimed = sum(max(member.file_size, member.compress_size) for member in members)
+    if claimed > size:
+        raise Refused(f"it claims {claimed} bytes of data, but holds {size} in all")
+    return archive
+
+
+def _read_zip(archive: zipfile.ZipFile, map_location: Any, weights_only: bool) -> Any:
+    # The folder inside has the name under which the file was first saved.
+    names = archive.namelist()
+    folder = next(name for name in names if name.endswith("/data.pkl")).removesuffix("data.pkl")
+    big_endian = f"{folder}byteorder" in names and archive.read(f"{folder}byteorder") == b"big"
+    found: dict[str, Tensor] = {}
+
+    def fetch(kind: dtype, key: str, saved_on: str, count: int) -> Tensor:
+        name = f"{folder}data/{key}"
+        if name not in found or not count:  # empty storages of several dtypes may share a key
+            cells = kind.numpy.newbyteorder(">" if big_endian else "<")
+            storage = storages.from_bytes(name, archive.read(name), cells, count)
+            found[name] = storages.place(storage, saved_on, map_location)
+        return found[name]
+
+    return Unpickler(fetch, weights_only).read(io.BytesIO(archive.read(f"{folder}data.pkl")))
