@@ -1,0 +1,25 @@
+"""CUDA's settings: `matmul.allow_tf32` and the flags beside it change nothing."""
+
+from types import SimpleNamespace
+from typing import TYPE_CHECKING
+
+from minigrad.left_out import missing
+
+__all__ = ["is_built", "matmul"]
+
+matmul = SimpleNamespace(
+    allow_tf32=False,
+    allow_fp16_reduced_precision_reduction=True,
+    allow_bf16_reduced_precision_reduction=True,
+)
+
+
+def is_built() -> bool:
+    """Always True: any minigrad can use a GPU. `cuda.is_available()` says whether there is one."""
+    return True
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

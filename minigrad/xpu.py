@@ -1,0 +1,23 @@
+"""Intel's GPU: minigrad does not use it, so a script that asks goes on to the CPU."""
+
+from typing import TYPE_CHECKING
+
+from minigrad.left_out import missing
+
+__all__ = ["device_count", "is_available"]
+
+
+def is_available() -> bool:
+    """Always False."""
+    return False
+
+
+def device_count() -> int:
+    """Always 0."""
+    return 0
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)
