@@ -1,8 +1,11 @@
 """Checkers for the broken scripts. A mended script must train exactly as a correct one does."""
 
 import copy
+import reprlib
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
+from numbers import Real
+from typing import Any
 
 import minigrad as torch
 from minigrad import Tensor, nn
@@ -39,11 +42,10 @@ def _script(name: str, *, hint: str, lr: float = 0.2) -> Callable[[Losses], Loss
 def _run(script: Script, model: nn.Linear, x: Tensor, y: Tensor) -> list[float]:
     try:
         return script(model, x, y)
-    except NotImplementedError:
+    except RuntimeError as error:
+        if error.args:  # the notebook has shown the whole message already
+            error.args = (textwrap.shorten(str(error), 60, placeholder=" ..."),)
         raise
-    except RuntimeError as error:  # the notebook has shown the whole message already
-        start = textwrap.shorten(str(error), 60, placeholder=" ...")
-        raise AssertionError(f"It raised RuntimeError: {start}") from error
 
 
 def _descend(model: nn.Linear, losses: Iterable[Tensor], lr: float) -> list[float]:
@@ -57,11 +59,21 @@ def _descend(model: nn.Linear, losses: Iterable[Tensor], lr: float) -> list[floa
     return values
 
 
-def _same_losses(got: list[float], expected: list[float]) -> None:
+def _same_losses(got: list[Any], expected: list[float]) -> None:
     require(isinstance(got, list), "The result", expected="a list of losses", got=repr(got))
     for step, (ours, theirs) in enumerate(zip(got, expected), start=1):
-        same(f"The loss at step {step}", round(ours, 5), round(theirs, 5))
+        what = f"The loss at step {step}"
+        one_number = isinstance(ours, Real) or getattr(ours, "shape", None) == ()
+        require(one_number, what, expected="one number", got=_in_short(ours))
+        loss = ours.item() if hasattr(ours, "item") else ours
+        same(what, round(loss, 5), round(theirs, 5))
     same("The number of steps", len(got), len(expected))
+
+
+def _in_short(value: object) -> str:
+    if isinstance(value, Tensor):
+        return f"a tensor of shape {tuple(value.shape)}"
+    return reprlib.repr(value)
 
 
 def _error(prediction: Tensor, y: Tensor) -> Tensor:

@@ -12,6 +12,21 @@ __all__: list[str] = []
 @prediction(
     "02-predict-layout",
     hint="Start from the strides (12, 4, 1), and apply the permutation and each index in turn.",
+    mistakes=[
+        (
+            {"strides": (3, 1)},
+            "Those are the strides of a contiguous copy, but nothing here copies.",
+        ),
+        ({"strides": (1, 4)}, "You left the step of the slice out of its stride."),
+        (
+            {"offset": 1},
+            "You counted the start of the slice in the offset, but not the integer index.",
+        ),
+        (
+            {"offset": 12},
+            "You counted the integer index in the offset, but not the start of the slice.",
+        ),
+    ],
 )
 def predict_layout() -> object:
     y = torch.arange(24).view(2, 3, 4).permute(2, 0, 1)[1::2, 1]
@@ -21,6 +36,20 @@ def predict_layout() -> object:
 @prediction(
     "02-predict-views",
     hint="A split always works. A merge needs outer stride = inner size * inner stride.",
+    mistakes=[
+        (
+            {"m[:, :3].reshape(-1)": True},
+            "You assumed that reshape never copies. Can one stride step over those gaps?",
+        ),
+        (
+            {"m[:, ::3].reshape(-1)": False},
+            "You assumed that any gap forces a copy. Are these gaps all alike?",
+        ),
+        (
+            {"m.t().reshape(2, 3, 4)": False},
+            "You assumed that reshape copies whatever is not contiguous.",
+        ),
+    ],
 )
 def predict_views() -> object:
     m = torch.arange(24).view(4, 6)

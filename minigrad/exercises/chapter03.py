@@ -9,7 +9,17 @@ from minigrad.exercises import exercise, numbers, prediction, same_values
 __all__: list[str] = []
 
 
-@prediction("03-predict-broadcast", hint="Line the shapes up from the right. Only a 1 stretches.")
+@prediction(
+    "03-predict-broadcast",
+    hint="Line the shapes up from the right. Only a 1 stretches.",
+    mistakes=[
+        ({"(4, 1, 3) + (2, 1)": None}, "You assumed that the shapes need equally many dimensions."),
+        ({"(4, 3) + (4,)": (4, 3)}, "You lined (4,) up from the left."),
+        ({"(4,) + (4, 1)": (4, 1)}, "You took the vector (4,) for a column."),
+        ({"(4,) + (4, 1)": (4,)}, "You took the column (4, 1) for a vector."),
+        ({"(2, 4) + (2, 2)": (2, 4)}, "You stretched a 2 because it divides 4."),
+    ],
+)
 def predict_broadcast() -> object:
     pairs = [((4, 1, 3), (2, 1)), ((4, 3), (4,)), ((4,), (4, 1)), ((2, 4), (2, 2))]
     return {f"{left} + {right}": _shape_of_sum(left, right) for left, right in pairs}
@@ -22,7 +32,18 @@ def _shape_of_sum(left: tuple[int, ...], right: tuple[int, ...]) -> tuple[int, .
         return None
 
 
-@prediction("03-predict-shapes", hint="A reduction removes dim, stack adds it, chunk rounds up.")
+@prediction(
+    "03-predict-shapes",
+    hint="A reduction removes dim, stack adds it, chunk rounds up.",
+    mistakes=[
+        ({"t.sum(dim=1)": (5,)}, "You took dim for the dimension that a sum keeps."),
+        ({"stack([t, t], dim=2)": (2, 5, 6)}, "That is the shape that cat gives, and not stack."),
+        (
+            {"t.chunk(4, dim=1)[-1]": (2, 2, 3)},
+            "You gave the last chunk the full size, but it gets what is left.",
+        ),
+    ],
+)
 def predict_shapes() -> object:
     t = torch.ones(2, 5, 3)
     return {

@@ -9,7 +9,17 @@ from minigrad.exercises import exercise, numbers, prediction, same, same_values
 __all__: list[str] = []
 
 
-@prediction("04-predict-shapes", hint="A slice keeps its dimension. Index tensors broadcast.")
+@prediction(
+    "04-predict-shapes",
+    hint="A slice keeps its dimension. Index tensors broadcast.",
+    mistakes=[
+        ({"t[1, 2:3]": (6,)}, "You dropped the dimension of a slice, as if it were an integer."),
+        (
+            {"t[i, i]": (3, 3, 6)},
+            "You combined every row with every column, but index tensors pair up.",
+        ),
+    ],
+)
 def predict_shapes() -> object:
     t, i = torch.ones(4, 5, 6), torch.tensor([0, 2, 2])
     return {
@@ -23,6 +33,11 @@ def predict_shapes() -> object:
 @prediction(
     "04-predict-writes",
     hint="Do the last brackets write into a view or a copy? What does += do with a repeat?",
+    mistakes=[
+        ([11, 7, 3, 0, 15], "You let the write to v[v > 3][0] reach v, as if a mask gave a view."),
+        ([11, 2, 3, 4, 15], "You lost the write to v[:2][[1]], as if a slice gave a copy."),
+        ([21, 7, 3, 4, 15], "You added 10 once for each time that a position is named."),
+    ],
 )
 def predict_writes() -> object:
     v = torch.tensor([1, 2, 3, 4, 5])

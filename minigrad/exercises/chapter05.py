@@ -4,12 +4,22 @@ from collections.abc import Callable
 
 import minigrad as torch
 from minigrad import Tensor
-from minigrad.exercises import exercise, numbers, prediction, require, same, same_gradients
+from minigrad.debug import track_memory
+from minigrad.exercises import exercise, numbers, prediction, require, same
+from minigrad.exercises.judging import same_in_a_program
 
 __all__: list[str] = []
 
 
-@prediction("05-predict-paths", hint="Both c and a are used twice. Add up what each use sends.")
+@prediction(
+    "05-predict-paths",
+    hint="Both c and a are used twice. Add up what each use sends.",
+    mistakes=[
+        ({"a": 110}, "You followed a through c, and missed its direct use in c + a."),
+        ({"b": 24}, "You followed c into the product, and missed its use in c + a."),
+        ({"b": 20}, "You followed c through c + a, and missed its direct use in the product."),
+    ],
+)
 def predict_paths() -> object:
     a = torch.tensor(2.0, requires_grad=True)
     b = torch.tensor(5.0, requires_grad=True)
@@ -22,6 +32,11 @@ def predict_paths() -> object:
 @prediction(
     "05-predict-broadcast",
     hint="Multiply v by the other factor, then sum down to the shape of the tensor.",
+    mistakes=[
+        ({"column": [8, 50]}, "A gradient has the shape of its tensor, and column is (2, 1)."),
+        ({"column": [[12], [12]]}, "You left v out, as if backward had started from the sum."),
+        ({"row": [1, 0, 11]}, "You summed v without multiplying by the other factor."),
+    ],
 )
 def predict_broadcast() -> object:
     column = torch.tensor([[1.0], [2.0]], requires_grad=True)
@@ -34,7 +49,7 @@ def predict_broadcast() -> object:
 @exercise("05-shares", hint="The total depends on x too. Is that path in the graph?")
 def shares(answer: Callable[[Tensor], Tensor]) -> None:
     for values in ([1.0, 3.0], [4.0, 1.0, 5.0]):
-        same_gradients(answer, lambda x: x / x.sum(), torch.tensor(values, requires_grad=True))
+        same_in_a_program(answer, lambda x: x / x.sum(), torch.tensor(values, requires_grad=True))
 
 
 @exercise(
@@ -49,10 +64,16 @@ def layer_backward(answer: Callable[..., object]) -> None:
         x, w, b = (tensor.clone().requires_grad_() for tensor in inputs)
         ((x @ w + b) ** 2).backward(arriving)
 
-        got = answer(*inputs, arriving)
+        handed = [tensor.clone() for tensor in (*inputs, arriving)]
+        with track_memory() as memory:
+            got = answer(*handed)
+        by_hand = memory.peak_saved == 0
+        require(by_hand, "The method", expected="the chain rule, by hand", got="a recorded graph")
         three = isinstance(got, tuple | list) and len(got) == 3
         require(three, "The result", expected="the gradients of X, W and b", got=repr(got))
         assert isinstance(got, tuple | list)
         for name, grad, leaf in zip("XWb", got, (x, w, b), strict=True):
             shapes = f"X of shape {tuple(x.shape)} and W of shape {tuple(w.shape)}"
             same(f"The gradient of {name}, for {shapes}", grad, leaf.grad)
+        for name, after, before in zip("XWbG", handed, (*inputs, arriving), strict=True):
+            same(f"The caller's {name} after the call", after, before)

@@ -4,7 +4,8 @@ from collections.abc import Callable
 
 import minigrad as torch
 from minigrad import Tensor
-from minigrad.exercises import exercise, numbers, prediction, require, same, same_gradients
+from minigrad.exercises import exercise, numbers, prediction, require, same
+from minigrad.exercises.judging import same_in_a_program
 
 __all__: list[str] = []
 
@@ -12,6 +13,13 @@ __all__: list[str] = []
 @prediction(
     "06-predict-writes",
     hint="For each write, ask whose memory it lands in, and whose counter counts it.",
+    mistakes=[
+        ({"version": 2}, "You counted the write through .data on the counter of x."),
+        ({"version": 0}, "You gave detach() a version counter of its own."),
+        ({"x": [1, 20, 3]}, "You took detach() for a copy."),
+        ({"x": [10, 20, 30]}, "You let the clone share the memory of x."),
+        ({"x": [0, 0, 0]}, "You let the last line reach x, but it writes to a clone."),
+    ],
 )
 def predict_writes() -> object:
     x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
@@ -23,7 +31,17 @@ def predict_writes() -> object:
     return {"x": x, "c": c, "version": x._version}
 
 
-@prediction("06-predict-grad", hint="A clone passes its gradient on. A detached factor gets none.")
+@prediction(
+    "06-predict-grad",
+    hint="A clone passes its gradient on. A detached factor gets none.",
+    mistakes=[
+        (
+            [3, 12, 27],
+            "That is the derivative of x**3: you let the detached factor pass a gradient.",
+        ),
+        ([1, 4, 9], "You cut the clone from the graph, as if clone() also detached."),
+    ],
+)
 def predict_grad() -> object:
     x = torch.tensor([1.0, 2.0, 3.0], requires_grad=True)
     (x * x.clone() * x.detach()).sum().backward()
@@ -35,6 +53,8 @@ def record_the_path(answer: Callable[[Tensor], list[Tensor]]) -> None:
     for start in (numbers(2), numbers(3, seed=1)):
         w = start.clone().requires_grad_()
         path = answer(w)
+        listed = isinstance(path, list | tuple)
+        require(listed, "The result", expected="a list of tensors", got=repr(path))
         same("The number of records", len(path), 3)
         for step, record in enumerate(path):
             what = f"Record {step} of the path from {start.tolist()}"
@@ -46,7 +66,7 @@ def record_the_path(answer: Callable[[Tensor], list[Tensor]]) -> None:
 @exercise("06-silent-write", hint="exp saves its result for backward, so leave that result alone.")
 def silent_write(answer: Callable[[Tensor], Tensor]) -> None:
     for x in (numbers(3, requires_grad=True), numbers(2, 3, requires_grad=True)):
-        same_gradients(answer, lambda x: x.exp() - 1, x)
+        same_in_a_program(answer, lambda x: x.exp() - 1, x)
 
 
 @exercise("06-scale-gradient", hint="What are the value and the derivative of x - x.detach()?")
@@ -55,4 +75,4 @@ def scale_gradient(answer: Callable[[Tensor, float], Tensor]) -> None:
         return x.detach() + factor * (x - x.detach())
 
     for shape, factor in [((3,), 0.5), ((2, 3), -1.0), ((2,), 0.0), ((3,), 3.0)]:
-        same_gradients(answer, reference, numbers(*shape, requires_grad=True), factor)
+        same_in_a_program(answer, reference, numbers(*shape, requires_grad=True), factor)

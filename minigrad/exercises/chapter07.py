@@ -9,7 +9,20 @@ from minigrad.exercises import exercise, numbers, prediction, require, same, sha
 __all__: list[str] = []
 
 
-@prediction("07-predict-leaves", hint="Was an op recorded? And did the call do anything at all?")
+@prediction(
+    "07-predict-leaves",
+    hint="Was an op recorded? And did the call do anything at all?",
+    mistakes=[
+        ({"x + 1": False}, "You assumed that no result of an op is a leaf. Was x + 1 recorded?"),
+        (
+            {"w.float()": False},
+            "You assumed that a cast always makes a new tensor. What dtype has w?",
+        ),
+        ({"w.double()": True}, "You assumed that a cast is not an op."),
+        ({"w.clone()": True}, "You assumed that clone() leaves the graph."),
+        ({"w > 0": False}, "You assumed that a comparison is recorded. Can bools have a gradient?"),
+    ],
+)
 def predict_leaves() -> object:
     x, w = torch.ones(3), torch.ones(3, requires_grad=True)
     tensors = {
@@ -69,5 +82,8 @@ def leaves_of(answer: Callable[[Tensor], Iterable[Tensor]]) -> None:
         ("(a * a + a.exp()).sum()", (a * a + a.exp()).sum(), ["a"]),
         ("(a.detach() * b + c.sin()).sum()", (a.detach() * b + c.sin()).sum(), ["b", "c"]),
     ]:
-        found = sorted(names.get(id(leaf), repr(leaf)) for leaf in answer(result))
+        leaves = answer(result)
+        listed = isinstance(leaves, Iterable) and not isinstance(leaves, Tensor)
+        require(listed, f"The leaves of {code}", expected="a list of tensors", got=repr(leaves))
+        found = sorted(names.get(id(leaf), repr(leaf)) for leaf in leaves)
         same(f"The leaves of {code}", found, expected)

@@ -9,7 +9,16 @@ from minigrad.exercises import exercise, numbers, prediction, require, same
 __all__: list[str] = []
 
 
-@prediction("08-predict-grads", hint="Which calls add to .grad, and is `kept` a copy?")
+@prediction(
+    "08-predict-grads",
+    hint="Which calls add to .grad, and is `kept` a copy?",
+    mistakes=[
+        ({"kept": 6}, "You took `kept` for a copy, or let backward overwrite .grad."),
+        ({"kept": 18}, "You let autograd.grad add to .grad."),
+        ({"kept": 5}, "You let `kept` follow w.grad to the new tensor that it gets after None."),
+        ({"w.grad": 17}, "You kept the old gradient through `w.grad = None`."),
+    ],
+)
 def predict_grads() -> object:
     w = torch.tensor(3.0, requires_grad=True)
     loss = w * w

@@ -5,7 +5,16 @@ from collections.abc import Callable
 import minigrad as torch
 from minigrad import Tensor
 from minigrad.autograd import Function
-from minigrad.exercises import exercise, numbers, prediction, same, same_gradients, shares
+from minigrad.exercises import (
+    exercise,
+    numbers,
+    prediction,
+    same,
+    same_gradients,
+    same_values,
+    shares,
+)
+from minigrad.exercises.judging import same_in_a_program
 
 __all__: list[str] = []
 
@@ -13,6 +22,12 @@ __all__: list[str] = []
 @prediction(
     "10-predict-hooks",
     hint="Hooks run in order, on the summed gradient of h. One path to x avoids h.",
+    mistakes=[
+        ({"seen": [4, 8, 12]}, "You showed the second hook the gradient from before the first."),
+        ({"seen": [2, 4, 6]}, "You ran the hooks on one use of h, and not on the sum of both."),
+        ({"x.grad": [8, 16, 20]}, "You missed the path through `+ x`."),
+        ({"x.grad": [9, 10, 10]}, "You clipped the gradient of x, but the hook is on h."),
+    ],
 )
 def predict_hooks() -> object:
     seen: list[Tensor] = []
@@ -31,7 +46,13 @@ def sinc(answer: Callable[[Tensor], Tensor]) -> None:
         return torch.where(x == 0, 1.0, harmless.sin() / harmless)
 
     for values in ([2.0, 0.0, -1.0], [[0.0, 0.25, 1.0], [-3.0, 0.0, 0.5]]):
-        same_gradients(answer, reference, torch.tensor(values, requires_grad=True))
+        same_in_a_program(answer, reference, torch.tensor(values, requires_grad=True))
+    # Near 0, sinc is not yet flat. These need float64: the slope is a difference of large terms.
+    near = torch.tensor([0.05, -0.005, 0.0005], dtype=torch.float64, requires_grad=True)
+    same_gradients(answer, reference, near)
+    # Adding a small number to x only moves the division by zero.
+    for power in range(2, 21):
+        same_values(answer, reference, torch.tensor([-(10.0**-power)]).requires_grad_())
 
 
 @exercise(

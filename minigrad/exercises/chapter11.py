@@ -32,6 +32,11 @@ def neighbour_products(x: Tensor) -> Tensor:
 @prediction(
     "11-predict-create-graph",
     hint="The slope is 3 * w**2 either way. Is it a constant in the loss, or a function of w?",
+    mistakes=[
+        ({False: 36}, "You differentiated a slope that was not recorded."),
+        ({True: 12}, "You treated the slope as a constant, even when it was recorded."),
+        ({True: 24}, "You followed w through the slope, and missed its use as the other factor."),
+    ],
 )
 def predict_create_graph() -> object:
     results = {}

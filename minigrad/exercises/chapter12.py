@@ -42,6 +42,12 @@ def _require_forward_mode(tracked: list[bool]) -> None:
 @prediction(
     "12-predict-tangents",
     hint="A tangent is the slope times the input's speed. Only one of the two tools stops it.",
+    mistakes=[
+        ({"a": 6}, "You gave the slope, as if x moved at speed 1."),
+        ({"b": 12}, "You let the detached factor move."),
+        ({"c": None}, "You let no_grad stop forward mode."),
+        ({"c": 0}, "You let no_grad stop forward mode."),
+    ],
 )
 def predict_tangents() -> object:
     with dual_level():

@@ -1,12 +1,14 @@
 """Checkers for chapter 13. Most run a small program on the reader's engine and on minigrad."""
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 import minigrad as torch
 from minigrad.exercises import exercise, numbers, require, same
+from minigrad.exercises.checking import Blocked, is_stub, judge
 
 __all__: list[str] = []
 
@@ -15,6 +17,63 @@ Program = Callable[[Any, Any], Any]  # from the tensors x and w to a loss
 X, W = [[0.5, -1.0, 2.0], [1.5, 0.25, -0.5]], [2.0, -0.5, 0.75]
 GIVEN = f"\n  x: {X}\n  w: {W}"
 REFUSAL = "a RuntimeError"
+
+
+Checker = Callable[[Any], None]
+# What the notebook passes to `check` at each step, by the names that it has there.
+STEPS = {
+    "13-ops": ["Mul", "Tanh", "MatMul"],
+    "13-sum-to-shape": ["sum_to_shape"],
+    "13-record": ["Tensor", "no_grad"],
+    "13-order": ["in_order"],
+    "13-backward": ["Tensor"],
+    "13-detach": ["Tensor"],
+    "13-write": ["Tensor", "no_grad"],
+}
+
+
+class _FirstSaved:
+    """`Saved` as it is until the last step, whose faults are not those of the steps before it."""
+
+    def __init__(self, tensor: Any) -> None:
+        self.array = tensor.array
+
+    def unpack(self) -> Any:
+        return self.array
+
+
+def _builds_on(*steps: str) -> Callable[[Checker], Checker]:
+    """When the checker fails, report the first of these steps that fails too, if there is one."""
+
+    def decorate(checker: Checker) -> Checker:
+        @functools.wraps(checker)
+        def checked(answer: Any) -> None:
+            try:
+                checker(answer)
+            except Exception as error:
+                _blame(steps, answer, "unsolved" if is_stub(error) else "wrong")
+                raise
+
+        return checked
+
+    return decorate
+
+
+def _blame(steps: Sequence[str], answer: Any, status: str) -> None:
+    tensor = answer[0] if isinstance(answer, list | tuple) and answer else answer
+    # The methods of the reader's Tensor find the rest of the engine among their globals.
+    engine = getattr(getattr(tensor, "backward", None), "__globals__", {})
+    for step in steps:
+        parts = [engine.get(name) for name in STEPS[step]]
+        if None in parts or "Saved" not in engine:
+            continue
+        saved, engine["Saved"] = engine["Saved"], _FirstSaved
+        try:
+            verdict = judge(step, parts if len(parts) > 1 else parts[0])
+        finally:
+            engine["Saved"] = saved
+        if verdict.status == status:
+            raise Blocked(verdict)
 
 
 def _array(*shape: int, seed: int = 0) -> Any:
@@ -26,6 +85,8 @@ def _rounded(array: Any) -> object:
 
 
 def _same_array(what: str, got: Any, expected: Any) -> None:
+    numeric = isinstance(got, np.ndarray | np.number | int | float)
+    require(numeric, what, expected="a NumPy array", got=repr(got))
     same(f"{what}: its shape", np.shape(got), np.shape(expected))
     same(what, _rounded(got), _rounded(expected))
 
@@ -69,6 +130,7 @@ def _agrees(tensor: Any, programs: dict[str, Program]) -> None:
 def ops(answer: Sequence[Any]) -> None:
     mul, tanh, matmul = answer
     _try_op(mul(), torch.mul, _array(2, 3), _array(2, 3, seed=1))
+    _try_op(mul(), torch.mul, _array(), _array() + 1)
     _try_op(tanh(), torch.tanh, _array(2, 3))
     _try_op(matmul(), torch.matmul, _array(2, 3), _array(3, 4, seed=1))
     _try_op(matmul(), torch.matmul, _array(2, 2), _array(2, 2, seed=1))
@@ -81,14 +143,21 @@ def _try_op(op: Any, reference: Callable[..., torch.Tensor], *arrays: Any) -> No
     upstream = _array(*expected.shape, seed=2)
     wanted = torch.autograd.grad(expected, leaves, torch.tensor(upstream))
 
+    before = [array.copy() for array in arrays]
     result = op.forward(*arrays)
     _same_array(f"The result of {name}", result, expected.detach().numpy())
-    saved = {"inputs": arrays, "result": [result], "nothing": []}[op.saves]
+    choices = {"inputs": arrays, "result": [result], "nothing": []}
+    require(op.saves in choices, f"{name}.saves", expected=list(choices), got=repr(op.saves))
+    saved = choices[op.saves]
     handed = upstream.copy()
     grads = op.backward(handed, *saved)
     fits = isinstance(grads, list | tuple) and len(grads) == len(arrays)
     require(fits, f"What {name}.backward returns", expected=f"a list of {len(arrays)}", got=grads)
     _same_array(f"`grad` after {name}.backward, which must not write to it", handed, upstream)
+    for after, values in zip([*arrays, result], [*before, expected.detach().numpy()]):
+        _same_array(
+            f"A saved value after {name}.backward, which must not write to it", after, values
+        )
     for position, (got, grad) in enumerate(zip(grads, wanted), start=1):
         _same_array(f"The gradient of input {position} of {name}", got, grad.numpy())
 
@@ -99,6 +168,7 @@ def sum_to_shape(answer: Callable[[Any, tuple[int, ...]], Any]) -> None:
         (2, 3): [(2, 3), (3,), (2, 1), (1, 3), (1, 1), (1,), ()],
         (3, 3): [(3,), (3, 1)],
         (2, 3, 2): [(2,), (3, 1), (1, 3, 1)],
+        (1, 3): [(3,), (1, 3), (1, 1)],
         (): [()],
     }
     for source, shapes in cases.items():
@@ -110,10 +180,12 @@ def sum_to_shape(answer: Callable[[Any, tuple[int, ...]], Any]) -> None:
 
 
 @exercise("13-record", hint="Use edge_to for every input, even one that does not require grad.")
+@_builds_on("13-ops")
 def record(answer: Sequence[Any]) -> None:
     tensor, no_grad = answer
     x, w, constant = tensor(X, requires_grad=True), tensor(W, requires_grad=True), tensor(W)
     y = constant * x
+    require(isinstance(y, tensor), "constant * x", expected="a Tensor", got=repr(y))
     _same_array("The values of constant * x", y.array, np.multiply(W, X))
     with no_grad():
         unrecorded = x * w
@@ -128,15 +200,20 @@ def record(answer: Sequence[Any]) -> None:
 
     reached = x.accumulator is not None
     require(reached, "The edge to the leaf x", expected="its AccumulateGrad", got=y.grad_fn.edges)
-    z, total = y.tanh(), y.sum()
+    z, total, square = y.tanh(), y.sum(), y * y
     for text, result, edges, saved in [
         ("constant * x", y, [None, x.accumulator], [constant, x]),
         ("y.tanh()", z, [y.grad_fn], [z]),
+        ("y * y", square, [y.grad_fn, y.grad_fn], [y, y]),
         ("y.sum()", total, [y.grad_fn], []),
     ]:
         node = result.grad_fn
         same(f"The edges of the node for {text}", node.edges, edges)
         same(f"The shape of the node for {text}", node.shape, result.array.shape)
+        is_op = hasattr(node.op, "backward") and not isinstance(node.op, type)
+        require(is_op, f"The op of the node for {text}", expected="the op itself", got=node.op)
+        wrapped = all(hasattr(item, "unpack") for item in node.saved)
+        require(wrapped, f"What {text} saves", expected="a list of Saved", got=node.saved)
         arrays = [item.unpack() for item in node.saved]
         same(f"What {text} saves", [_rounded(a) for a in arrays], [_values(t) for t in saved])
         shared = all(np.shares_memory(a, t.array) for a, t in zip(arrays, saved))
@@ -166,15 +243,38 @@ def order(answer: Callable[[_Node], Sequence[_Node]]) -> None:
         nodes: list[_Node] = []
         for number in range(size):
             nodes.append(_Node(number, *(nodes[-n] if n <= number else None for n in steps)))
-        got = list(answer(nodes[-1]))
+        got = _listed(answer(nodes[-1]))
         ends = " and ".join(f"n - {n}" for n in steps)
         what = f"a graph of {size} nodes, where node n leads to {ends}"
         same(f"The length of the list for {what}", len(got), size)
         for position, (ours, theirs) in enumerate(zip(got, reversed(nodes))):
             same(f"Item {position} of the list for {what}", ours, theirs)
 
+    # With branches, more than one order is right, and the numbers of a graph have gaps.
+    a, b = _Node(1), _Node(4)
+    left, right = _Node(5, a, None), _Node(7, b, a)
+    root = _Node(12, left, _Node(9, right, left))
+    got = _listed(answer(root))
+    what = "The list for a graph with the edges 12→5, 12→9, 9→7, 9→5, 7→4, 7→1 and 5→1"
+    same(
+        f"{what}, when sorted",
+        sorted(map(repr, got)),
+        sorted(f"node {n}" for n in (1, 4, 5, 7, 9, 12)),
+    )
+    ahead = all(
+        edge is None or edge in got[n:] for n, node in enumerate(got) for edge in node.edges
+    )
+    require(ahead, what, expected="each node ahead of those that it leads to", got=got)
+
+
+def _listed(nodes: object) -> list[Any]:
+    if not isinstance(nodes, Iterable):
+        raise AssertionError(f"in_order should return a list of nodes, and returned {nodes!r}")
+    return list(nodes)
+
 
 @exercise("13-backward", hint="Add to what has arrived with +, not +=. Skip edges that are None.")
+@_builds_on("13-ops", "13-sum-to-shape", "13-record", "13-order")
 def backward(answer: Any) -> None:
     def used_twice(x: Any, w: Any) -> Any:
         y = x * w
@@ -196,6 +296,8 @@ def backward(answer: Any) -> None:
             "(x * w).sum()": lambda x, w: (x * w).sum(),
             "(y * y.tanh()).sum(), where y = x * w": used_twice,
             "(y.tanh() + (y + z)).sum(), where y = x * 2 and z = x * w": one_gradient_for_two,
+            "(x * x).sum()": lambda x, w: (x * x).sum(),
+            "(x + w).sum() * w.sum()": lambda x, w: (x + w).sum() * w.sum(),
             "x.sum() and then from (x * w).sum()": two_passes,
             "x * w, which is not one number": lambda x, w: x * w,
         },
@@ -208,11 +310,13 @@ def backward(answer: Any) -> None:
 
 
 @exercise("13-detach", hint="Tensor(array) shares the array, and makes a new Counter.")
+@_builds_on("13-record")
 def detach(answer: Any) -> None:
     leaf = answer(W, requires_grad=True)
     for x in leaf, leaf * 2:
         history, counter = x.grad_fn, x.counter
         for text, other, shared in ("x.detach()", x.detach(), True), ("x.data", x.data, False):
+            require(isinstance(other, answer), text, expected="a Tensor", got=repr(other))
             same(f"The values of {text}", _values(other), _values(x))
             same(f"Whether {text} shares memory", np.shares_memory(other.array, x.array), True)
             same(f"Whether {text} shares the counter", other.counter is counter, shared)
@@ -223,6 +327,7 @@ def detach(answer: Any) -> None:
 
 
 @exercise("13-write", hint="`array[...] = values` writes; `array = values` only moves a name.")
+@_builds_on(*list(STEPS)[:-1])
 def write(answer: Sequence[Any]) -> None:
     tensor, no_grad = answer
     y = tensor([1.0, 2.0])
@@ -230,6 +335,8 @@ def write(answer: Sequence[Any]) -> None:
     same("Whether y.add_(10) returns y", y.add_(10) is y, True)
     same("An earlier y.detach(), after y.add_(10) on [1, 2]", _values(cut), [11.0, 12.0])
     same("Its version", cut.counter.version, 1)
+    y.mul_(1)
+    same("Its version after a second write", cut.counter.version, 2)
     same("Whether a constant requires grad after y.add_(10)", y.requires_grad, False)
 
     leaf = tensor([1.0, 2.0], requires_grad=True)
@@ -257,6 +364,7 @@ def write(answer: Sequence[Any]) -> None:
 
 
 @exercise("13-versions", hint="Keep the counter itself, and also the number that it shows now.")
+@_builds_on(*STEPS)
 def versions(answer: Any) -> None:
     def then(write: Callable[[Any], object]) -> Program:
         def program(x: Any, w: Any) -> Any:

@@ -7,13 +7,25 @@ import minigrad as torch
 from minigrad import Tensor, nn
 from minigrad.debug import track_memory
 from minigrad.exercises import exercise, numbers, prediction, require, same, same_gradients
+from minigrad.exercises.judging import node_names
 
 __all__: list[str] = []
 
 Layer = Callable[[Tensor], Tensor]
 
 
-@prediction("15-predict-saved", hint="Write down each derivative. Which values does it use?")
+@prediction(
+    "15-predict-saved",
+    hint="Write down each derivative. Which values does it use?",
+    mistakes=[
+        ({"(2 * x + 1).sum()": 2}, "You assumed that the graph keeps every intermediate result."),
+        (
+            {"(x.exp() * x.tanh()).sum()": 4},
+            "You assumed that saving copies, and so counted two tensors twice.",
+        ),
+        ({"((x + 1) * c).sum()": 1}, "You saved x + 1, which only the gradient of c would need."),
+    ],
+)
 def predict_saved() -> object:
     x, c = torch.ones(250_000, requires_grad=True), torch.ones(250_000)
     return {
@@ -43,6 +55,7 @@ def predict_batches(answer: Callable[[nn.Module, list[Tensor]], Tensor]) -> None
     same("Whether grad mode is on after the call", torch.is_grad_enabled(), True)
     trainable = all(p.requires_grad for p in model.parameters())
     same("Whether the parameters still require grad", trainable, True)
+    same("Whether the model is still in training mode", model.training, True)
 
 
 @exercise("15-vectorise", hint="Gather the right scores as a column, and mask the right classes.")
@@ -61,20 +74,10 @@ def vectorise(answer: Callable[[Tensor, Tensor], Tensor]) -> None:
         # Scaled so that no charge is exactly 0, where the derivative is a matter of convention.
         scores = (0.75 * numbers(len(labels), classes)).requires_grad_()
         same_gradients(answer, reference, scores, torch.tensor(labels))
-        counts.append(_count_nodes(answer(scores, torch.tensor(labels))))
+        counts.append(len(node_names(answer(scores, torch.tensor(labels)))))
     small, large = counts
     what = "The nodes for scores of shapes (2, 3) and (5, 4)"
     require(small == large, what, expected="equally many", got=f"{small} and {large}")
-
-
-def _count_nodes(tensor: Tensor) -> int:
-    seen, todo = set(), [tensor.grad_fn]
-    while todo:
-        node = todo.pop()
-        if node is not None and node not in seen:
-            seen.add(node)
-            todo += [earlier for earlier, _ in node.next_functions]
-    return len(seen)
 
 
 @exercise("15-segments", hint="Checkpoint several layers at a time, and pass them as an argument.")

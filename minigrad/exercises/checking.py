@@ -2,12 +2,15 @@
 
 import difflib
 import importlib
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import minigrad as torch
-from minigrad.exercises.judging import plain, same
+from minigrad.exercises._predictions import OFFER, compare
+from minigrad.exercises._raised import describe
+from minigrad.exercises.judging import plain
 from minigrad.utils._nested import flatten
 
 __all__ = ["Verdict", "check", "exercise", "names", "prediction"]
@@ -15,7 +18,14 @@ __all__ = ["Verdict", "check", "exercise", "names", "prediction"]
 Checker = TypeVar("Checker", bound=Callable[[Any], None])
 Experiment = TypeVar("Experiment", bound=Callable[[], object])
 
-_exercises: dict[str, tuple[Callable[[Any], None], str]] = {}  # name: (checker, hint)
+
+class _Exercise(NamedTuple):
+    checker: Callable[[Any], None]
+    hint: str
+    experiment: Callable[[], object] | None = None  # gives the answer to a prediction
+
+
+_exercises: dict[str, _Exercise] = {}
 # The module with the checkers of the course's exercises, by the number that starts their names.
 _MODULES = {f"{n:02}": f"chapter{n:02}" for n in range(1, 17)} | {"17": "broken_scripts"}
 
@@ -35,45 +45,94 @@ class Verdict:
         """Show nothing as a cell's result: `check` has already printed the message."""
 
 
-def check(name: str, answer: object) -> Verdict:
+class Blocked(Exception):
+    """From a checker: the answer builds on an earlier exercise, which has this verdict."""
+
+    def __init__(self, earlier: Verdict) -> None:
+        self.earlier = earlier
+
+
+def check(name: str, answer: object, *, reveal: bool = False) -> Verdict:
     """Judge an answer to an exercise, print the verdict and return it.
 
     An answer counts as unsolved while it holds `...` or raises a bare NotImplementedError. Any
     other error from it is a miss, so a notebook runs to its end. To grade, `assert check(...)`.
 
+    Args:
+        name: The exercise.
+        answer: A value for a prediction, and otherwise what the exercise asks you to write.
+        reveal: Also print the right answer to a prediction. A miss alone does not.
+
     Raises:
         ValueError: If there is no exercise called `name`.
+
+    Examples:
+        >>> from minigrad.exercises import check
+        >>> verdict = check("09-predict-view", [7, 0, 0])
+        09-predict-view: not right yet.
+        Your prediction, [7, 0, 0], is off at position 1.
+        To see the answer, add reveal=True to the call of check.
+        Hint: Write each element of the final y in terms of x.
     """
     _load_chapters(name[:2])
     if name not in _exercises:
         closest = difflib.get_close_matches(name, names(), n=1)
         advice = f"Did you mean {closest[0]!r}?" if closest else "`names()` lists them all."
         raise ValueError(f"there is no exercise called {name!r}. {advice}")
-    verdict = _judge(name, answer)
+    verdict = judge(name, answer)
+    if reveal and not verdict:
+        verdict = replace(verdict, message=_revealed(verdict))
     print(verdict.message)
     return verdict
 
 
-def _judge(name: str, answer: object) -> Verdict:
-    checker, hint = _exercises[name]
+def judge(name: str, answer: object) -> Verdict:
+    """What `check` finds, with nothing printed."""
+    checker, hint, _ = _exercises[name]
     unsolved = Verdict(name, "unsolved", f"{name}: not solved yet.")
-    random_state = torch.get_rng_state()  # checking must not change what later cells draw
+    wrong = Verdict(name, "wrong", f"{name}: not right yet.")
     try:
         if any(part is ... for part in flatten(answer).values()):
             return unsolved
-        with torch.enable_grad():
+        with _undisturbed():
             checker(answer)
+    except Blocked as blocked:
+        earlier = blocked.earlier
+        if earlier.status == "unsolved":
+            return _adding(unsolved, f"It builds on {earlier.name}, so solve that first.")
+        return _adding(wrong, "It builds on an earlier step, so mend that first.", earlier.message)
     except Exception as error:
-        if isinstance(error, NotImplementedError) and not error.args:
+        if is_stub(error):
             return unsolved
-        if isinstance(error, AssertionError) and error.args:
-            miss = str(error)
-        else:
-            miss = f"Trying it raised {type(error).__name__}: {error}"
-        return Verdict(name, "wrong", f"{name}: not right yet.\n{miss}\nHint: {hint}")
+        return _adding(wrong, describe(error, getattr(checker, "__code__", None)), f"Hint: {hint}")
+    return Verdict(name, "correct", f"{name}: correct.")
+
+
+def is_stub(error: Exception) -> bool:
+    return isinstance(error, NotImplementedError) and not error.args
+
+
+def _adding(verdict: Verdict, *lines: str) -> Verdict:
+    return replace(verdict, message="\n".join([verdict.message, *lines]))
+
+
+def _revealed(verdict: Verdict) -> str:
+    experiment = _exercises[verdict.name].experiment
+    if experiment is None:
+        return f"{verdict.message}\nOnly a prediction has an answer for reveal=True to show."
+    with _undisturbed():
+        return verdict.message.replace(f"\n{OFFER}", "") + f"\nAnswer: {plain(experiment())!r}"
+
+
+@contextmanager
+def _undisturbed() -> Iterator[None]:
+    """Checking must not depend on the grad mode, nor change what later cells draw."""
+    random_state = torch.get_rng_state()
+    try:
+        with torch.enable_grad():
+            yield
     finally:
         torch.set_rng_state(random_state)
-    return Verdict(name, "correct", f"{name}: correct.")
 
 
 def exercise(name: str, *, hint: str) -> Callable[[Checker], Checker]:
@@ -98,16 +157,25 @@ def exercise(name: str, *, hint: str) -> Callable[[Checker], Checker]:
 
     def register(checker: Checker) -> Checker:
         _load_chapters(name[:2])  # now, or the course's exercise would later replace this one
-        _exercises[name] = (checker, hint)
+        _exercises[name] = _Exercise(checker, hint)
         return checker
 
     return register
 
 
-def prediction(name: str, *, hint: str) -> Callable[[Experiment], Experiment]:
+def prediction(
+    name: str, *, hint: str, mistakes: Sequence[tuple[object, str]] = ()
+) -> Callable[[Experiment], Experiment]:
     """Register an exercise whose answer is what the decorated function returns.
 
-    The reader may write a list for a tensor, and a list or a tuple for a shape.
+    The reader may write a list for a tensor, and a list or a tuple for a shape. A miss says
+    which parts are off, and keeps the answer back.
+
+    Args:
+        name: What the reader passes to `check`.
+        hint: Shown on every miss.
+        mistakes: Pairs of a likely wrong answer and what to tell a reader who gives it. Where the
+            answer is a dict, the wrong one need have only the keys that the mistake spoils.
 
     Examples:
         >>> from minigrad.exercises import check, prediction
@@ -119,10 +187,11 @@ def prediction(name: str, *, hint: str) -> Callable[[Experiment], Experiment]:
     """
 
     def register(experiment: Experiment) -> Experiment:
-        @exercise(name, hint=hint)
         def checker(answer: object) -> None:
-            same("Your prediction", plain(answer), plain(experiment()))
+            compare(answer, experiment(), mistakes)
 
+        _load_chapters(name[:2])  # as in `exercise`
+        _exercises[name] = _Exercise(checker, hint, experiment)
         return experiment
 
     return register

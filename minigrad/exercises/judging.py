@@ -42,7 +42,7 @@ def same(what: str, got: object, expected: object, *, tolerance: float = 1e-4) -
     if isinstance(got, dict) and isinstance(expected, dict) and got.keys() == expected.keys():
         for key in expected:
             same(f"{what}, at {key!r}", got[key], expected[key], tolerance=tolerance)
-    elif not _equal(got, expected, tolerance):
+    elif not equal(got, expected, tolerance):
         require(False, what, expected=repr(expected), got=repr(got))
 
 
@@ -56,17 +56,18 @@ def _as_python(value: Any) -> Any:
     return value.tolist() if isinstance(value, Tensor | np.ndarray | np.generic) else value
 
 
-def _equal(got: Any, expected: Any, tolerance: float) -> bool:
+def equal(got: Any, expected: Any, tolerance: float = 1e-4) -> bool:
+    """The comparison that `same` makes."""
     if isinstance(expected, Tensor) and _kind(got) != _kind(expected):
         return False
     got, expected = _as_python(got), _as_python(expected)
     if isinstance(got, dict) and isinstance(expected, dict):
         return got.keys() == expected.keys() and all(
-            _equal(got[key], expected[key], tolerance) for key in expected
+            equal(got[key], expected[key], tolerance) for key in expected
         )
     if isinstance(got, list | tuple) and isinstance(expected, list | tuple):
         return len(got) == len(expected) and all(
-            _equal(a, b, tolerance) for a, b in zip(got, expected)
+            equal(a, b, tolerance) for a, b in zip(got, expected)
         )
     if isinstance(got, bool) != isinstance(expected, bool):
         return False  # Python has True == 1
@@ -118,6 +119,7 @@ def same_gradients(
 
     # Uneven weights catch a rule that ignores the gradient that it is handed.
     upstream = 2 + torch.arange(expected.numel(), dtype=expected.dtype).reshape(expected.shape)
+    upstream = upstream.to(expected.device)
     for result in (got, expected):
         if result.requires_grad:
             result.backward(upstream)
@@ -126,6 +128,36 @@ def same_gradients(
         if isinstance(their, Tensor) and their.requires_grad:
             what = f"The gradient of argument {position}{given}"
             same(what, _gradient(our), _gradient(their), tolerance=tolerance)
+
+
+def same_in_a_program(
+    answer: Callable[..., Tensor], reference: Callable[..., Tensor], x: Tensor, *rest: Any
+) -> None:
+    """As `same_gradients`, and also fail if the call harms the other uses of its argument `x`."""
+    same_gradients(answer, reference, x, *rest)
+    same_values(answer, reference, x, *rest)
+    grads = []
+    for function in answer, reference:
+        (leaf,) = _copies((x,))
+        (function(leaf, *rest).sum() + (3 * leaf).sum()).backward()
+        grads.append(leaf.grad)
+    what = "The gradient of x, which has another use, in result.sum() + (3 * x).sum()"
+    same(what + _describe((x, *rest)), *grads)
+
+
+def require_tensor(what: str, value: object) -> None:
+    require(isinstance(value, Tensor), what, expected="a tensor", got=repr(value))
+
+
+def node_names(tensor: Tensor) -> list[str]:
+    """The name of each node that backward would reach."""
+    seen, todo = set(), [tensor.grad_fn]
+    while todo:
+        node = todo.pop()
+        if node is not None and node not in seen:
+            seen.add(node)
+            todo += [earlier for earlier, _ in node.next_functions]
+    return sorted(node.name() for node in seen)
 
 
 def _gradient(leaf: Tensor) -> Tensor:
@@ -151,7 +183,7 @@ def shares(
         version: Whether the two use one version counter.
         graph: Whether a gradient flows from `result` back to `source`.
     """
-    require(isinstance(result, Tensor), what, expected="a tensor", got=repr(result))
+    require_tensor(what, result)
     assert isinstance(result, Tensor)
     for wanted, test, yes, no in [
         (memory, _one_storage, "shared memory", "memory of its own"),

@@ -13,6 +13,7 @@ STACKED = "torch.stack(sizes)"
 SELECTED = "(model(x[known]).squeeze(1) - y[known]) ** 2"
 COPIED = "model.weight.detach().clone()"
 
+
 WRONG = {
     "17-swinging-loss": scripts(
         "in_batches", (RESET, "optimizer.zero_grad"), (RESET, "model.weight.grad = None")
@@ -62,4 +63,19 @@ WRONG = {
         (COPIED, 'model.state_dict()["weight"]'),
         ("< 0.01", "< 0"),
     ),
+}
+
+RIGHT = {
+    "17-swinging-loss": scripts("in_batches", (RESET, "model.zero_grad(set_to_none=False)")),
+    "17-one-step-only": scripts("by_hand", (UPDATE, "w.copy_(w - 0.2 * w.grad)")),
+    "17-stalled-loss": scripts(
+        "squared_error",
+        (SQUEEZED, "F.mse_loss(model(x), y[:, None])"),
+        ("loss.item()", "loss.detach()"),
+    ),
+    "17-second-window": scripts("in_windows", (CUT, "state = torch.tensor(state.tolist())")),
+    "17-idle-penalty": scripts("with_penalty", (STACKED, "sum(sizes)")),
+    "17-skip-connection": scripts("with_skip", ("out = out + h", "out = out.clone().add_(h)")),
+    "17-missing-targets": scripts("with_gaps", (SELECTED, "(model(x).squeeze(1) - y)[known] ** 2")),
+    "17-early-stop": scripts("until_still", (COPIED, "model.weight.clone()")),
 }

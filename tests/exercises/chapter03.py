@@ -11,6 +11,7 @@ SHAPES = {
     "t.chunk(4, dim=1)[-1]": (2, 1, 3),
 }
 
+
 WRONG = {
     "03-predict-broadcast": [
         BROADCASTS | {"(4, 1, 3) + (2, 1)": None},
@@ -44,4 +45,10 @@ WRONG = {
         lambda a, b: ((a[:, None] - b) ** 2).sum(dim=2).sqrt(),
         lambda a, b: ((a[:, None] - b) ** 2).sum(dim=2, keepdim=True).squeeze(),
     ],
+}
+
+RIGHT = {
+    "03-errors": [lambda predicted, target: (predicted - target[:, None]).abs().flatten()],
+    "03-centre-channels": [lambda images: images - images.mean(dim=(0, 2, 3))[:, None, None]],
+    "03-distances": [lambda a, b: (a * a).sum(1)[:, None] - 2 * a @ b.T + (b * b).sum(1)],
 }

@@ -23,6 +23,11 @@ def counts_repeats_once(values, groups, count):
     return sums / sizes.clamp(min=1)
 
 
+def means_by_mask(values, groups, count):
+    members = (groups == torch.arange(count)[:, None]).float()
+    return members @ values / members.sum(1).clamp(min=1)
+
+
 WRONG = {
     "04-predict-shapes": [SHAPES | {"t[1, 2:3]": (6,)}, SHAPES | {"t[i, i]": (3, 3, 6)}],
     "04-predict-writes": [[11, 7, 3, 0, 15], [11, 2, 3, 4, 15], [21, 7, 3, 4, 15]],
@@ -42,4 +47,10 @@ WRONG = {
         lambda x, lengths: x[torch.arange(len(x)), lengths - 1].squeeze(),
     ],
     "04-group-means": [totals, nan_for_empty_groups, counts_repeats_once],
+}
+
+RIGHT = {
+    "04-first-negative": [lambda v: v[int((v < 0).long().argmax())].zero_()],
+    "04-last-words": [lambda x, lengths: x[torch.arange(x.shape[1]) == lengths[:, None] - 1]],
+    "04-group-means": [means_by_mask],
 }

@@ -13,6 +13,11 @@ def layer_backward(
     return backward
 
 
+def asks_autograd(X, W, b, G):
+    leaves = [tensor.clone().requires_grad_() for tensor in (X, W, b)]
+    return torch.autograd.grad((leaves[0] @ leaves[1] + leaves[2]) ** 2, leaves, G)
+
+
 WRONG = {
     "05-predict-paths": [{"a": 110, "b": 44}, {"a": 60, "b": 24}, {"a": 70, "b": 24}],
     "05-predict-broadcast": [
@@ -27,6 +32,8 @@ WRONG = {
         torch.no_grad()(lambda x: x / x.sum()),
     ],
     "05-layer-backward": [
+        asks_autograd,
+        layer_backward(square=lambda G, S: G.mul_(2 * S)),
         layer_backward(square=lambda G, S: G),
         layer_backward(square=lambda G, S: 2 * S),
         layer_backward(for_w=lambda X, grad: X @ grad),
@@ -35,5 +42,14 @@ WRONG = {
         layer_backward(for_b=lambda grad: grad.mean(0)),
         layer_backward(for_b=lambda grad: grad.sum(1)),
         lambda X, W, b, G: G @ W.T,
+    ],
+}
+
+RIGHT = {
+    "05-shares": [lambda x: x * x.sum() ** -1],
+    "05-layer-backward": [
+        layer_backward(
+            for_w=lambda X, grad: (grad.T @ X).T, for_b=lambda grad: torch.ones(len(grad)) @ grad
+        )
     ],
 }

@@ -23,6 +23,15 @@ def shifted_exp_through(alias):
     return shifted_exp
 
 
+def hook_on(target):
+    def scale_gradient(x, factor):
+        hooked = target(x)
+        hooked.register_hook(lambda grad: grad * factor)
+        return hooked
+
+    return scale_gradient
+
+
 WRONG = {
     "06-predict-writes": [
         {"x": [10, 20, 3], "c": [1, 2, 30], "version": 2},
@@ -43,9 +52,20 @@ WRONG = {
         lambda x: x.exp().detach() - 1,
     ],
     "06-scale-gradient": [
+        hook_on(lambda x: x),
+        lambda x, factor: hook_on(lambda x: x)(x, factor).clone(),
         lambda x, factor: x * factor,
         lambda x, factor: x,
         lambda x, factor: x.detach(),
         lambda x, factor: x + factor * (x - x.detach()),
+    ],
+}
+
+RIGHT = {
+    "06-record-the-path": [descend_keeping(lambda w: torch.tensor(w.tolist()))],
+    "06-silent-write": [lambda x: x.exp().clone().sub_(1)],
+    "06-scale-gradient": [
+        hook_on(torch.clone),
+        lambda x, factor: factor * x + (1 - factor) * x.detach(),
     ],
 }

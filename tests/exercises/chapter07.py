@@ -36,6 +36,12 @@ def with_repeats(node):
     return [leaf for below, _ in node.next_functions if below for leaf in with_repeats(below)]
 
 
+def through_detach(parameters, lr):
+    for p in parameters:
+        if p.grad is not None:
+            p.detach().sub_(lr * p.grad)
+
+
 WRONG = {
     "07-predict-leaves": [LEAVES | {"x + 1": False}, LEAVES | {"w.float()": False}],
     "07-make-weights": [
@@ -47,4 +53,10 @@ WRONG = {
     ],
     "07-sgd-step": [rebinds, trips_over_none, through_data],
     "07-leaves-of": [lambda result: with_repeats(result.grad_fn), lambda result: []],
+}
+
+RIGHT = {
+    "07-make-weights": [lambda values: torch.nn.Parameter(0.1 * values.data.to(torch.float64))],
+    "07-sgd-step": [through_detach],
+    "07-leaves-of": [lambda result: {id(p): p for p in with_repeats(result.grad_fn)}.values()],
 }

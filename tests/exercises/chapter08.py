@@ -44,6 +44,19 @@ def uses_dot_grad(first, second, w):
     return (grads[0] * grads[1]).sum().item()
 
 
+def weighted_by_the_gradient(loss_of, x, size):
+    for start in range(0, len(x), size):
+        xs = x[start : start + size]
+        loss_of(xs).backward(torch.tensor(len(xs) / len(x)))
+
+
+def puts_the_gradient_back(first, second, w):
+    earlier = w.grad
+    result = uses_dot_grad(first, second, w)
+    w.grad = earlier
+    return result
+
+
 WRONG = {
     "08-predict-grads": [{"kept": 6.0, "w.grad": 5.0}, {"kept": 18.0, "w.grad": 5.0}],
     "08-micro-batches": [
@@ -58,4 +71,10 @@ WRONG = {
         recurrence(torch.clone, torch.clone),
     ],
     "08-agreement": [frees_the_graph, uses_dot_grad],
+}
+
+RIGHT = {
+    "08-micro-batches": [weighted_by_the_gradient],
+    "08-truncate": [recurrence(lambda h: torch.tensor(h.item()), torch.clone)],
+    "08-agreement": [puts_the_gradient_back],
 }

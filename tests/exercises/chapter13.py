@@ -6,9 +6,26 @@ def engines(names, *mistakes):
     return [eval(names, with_mistake("13-build-an-engine", *mistake)) for mistake in mistakes]
 
 
+def by_counting_users(root):
+    users, to_visit = {root: 0}, [root]
+    while to_visit:
+        for edge in filter(None, to_visit.pop().edges):
+            if edge not in users:
+                to_visit.append(edge)
+            users[edge] = users.get(edge, 0) + 1
+    order = [root]
+    for node in order:
+        for edge in filter(None, node.edges):
+            users[edge] -= 1
+            if not users[edge]:
+                order.append(edge)
+    return order
+
+
 WRONG = {
     "13-ops": engines(
         "[Mul, Tanh, MatMul]",
+        ("[grad * b, grad * a]", "[grad * b, a.__imul__(grad)]"),
         ("[grad * b, grad * a]", "[grad * a, grad * b]"),
         ("[grad * b, grad * a]", "[b, a]"),
         ("[grad * (1 - result**2)]", "grad * (1 - result**2)"),
@@ -26,6 +43,8 @@ WRONG = {
     ),
     "13-record": engines(
         "[Tensor, no_grad]",
+        ("Node(op, edges", "Node(type(op), edges"),
+        ("op, edges, saved, result", "op, list(dict.fromkeys(edges)), saved, result"),
         ("Mode.recording and any", "any"),
         ("and any(", "and all("),
         ("result.requires_grad = True", "pass"),
@@ -65,6 +84,7 @@ WRONG = {
     ),
     "13-write": engines(
         "[Tensor, no_grad]",
+        ("version += 1", "version = 1"),
         ("target.array[...] =", "target.array ="),
         ("target.array[...] =", "target.array[:] ="),  # fails with no dimensions
         ("target.clone()", "target"),
@@ -83,5 +103,32 @@ WRONG = {
         ("!= self.version", "< self.version"),
         ("self.counter = tensor.counter", "self.counter = Counter()"),
         ("self.array = tensor.array", "self.array = tensor.array.copy()"),
+    ),
+}
+
+RIGHT = {
+    "13-ops": engines(
+        "[Mul, Tanh, MatMul]",
+        ("[grad @ b.T, a.T @ grad]", "(b @ grad.T).T, np.einsum('ij,ik->jk', a, grad)"),
+    ),
+    "13-sum-to-shape": engines(
+        "sum_to_shape", ("grad.sum(axis=0)", "grad.sum(tuple(range(grad.ndim - len(shape))))")
+    ),
+    "13-record": engines(
+        "[Tensor, no_grad]",
+        ("[edge_to(tensor) for tensor in inputs]", "tuple(map(edge_to, inputs))"),
+    ),
+    "13-order": [by_counting_users],
+    "13-backward": engines(
+        "Tensor",
+        ("arrived.get(edge, 0) + grad", "grad + arrived[edge] if edge in arrived else grad"),
+    ),
+    "13-detach": engines("Tensor", ("other = Tensor(tensor.array)", "other = data(tensor)")),
+    "13-write": engines(
+        "[Tensor, no_grad]",
+        ("target.array[...] = result.array", "np.copyto(target.array, result.array)"),
+    ),
+    "13-versions": engines(
+        "Tensor", ("self.counter.version != self.version", "self.version < self.counter.version")
     ),
 }

@@ -60,6 +60,7 @@ WRONG = {
         SAVED | {"((x + 1) * c).sum()": 1},
     ],
     "15-predict-batches": [
+        torch.no_grad()(lambda model, batches: joined(model.eval(), batches)),
         lambda model, batches: joined(model.eval(), batches),
         lambda model, batches: torch.cat([model(batch).detach() for batch in batches]),
         lambda model, batches: joined(model.requires_grad_(False), batches),
@@ -77,4 +78,10 @@ WRONG = {
         reruns_the_last_segment,
         lambda layers, x: in_order(layers, x.detach()),
     ],
+}
+
+RIGHT = {
+    "15-predict-batches": [torch.inference_mode()(joined)],
+    "15-vectorise": [lambda scores, labels: charges(scores, labels).sum() - len(labels)],
+    "15-segments": [in_segments_of(6), in_segments_of(11)],
 }

@@ -1,3 +1,5 @@
+import runpy
+
 import numpy as np
 import pytest
 
@@ -71,14 +73,71 @@ def test_verdicts(name, answer, status, capsys):
 
 
 def test_a_miss_says_what_was_expected_what_came_and_a_hint():
-    assert check("test-predict", PREDICTED | {"leaf": False}).message.splitlines() == [
+    assert check("test-square", lambda x: -x * x).message.splitlines() == [
+        "test-square: not right yet.",
+        "The result",
+        "  argument: tensor([ 0.7500,  0.2500, -0.2500])",
+        "  expected: tensor([0.5625, 0.0625, 0.0625], grad_fn=<MulBackward0>)",
+        "  got:      tensor([-0.5625, -0.0625, -0.0625], grad_fn=<MulBackward0>)",
+        "Hint: Multiply.",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("change", "said"),
+    [
+        ({"leaf": False}, " for 'leaf', False, is off."),
+        ({"leaf": "True"}, " for 'leaf' should be True or False, and you gave 'True'."),
+        ({"grad": 0}, " for 'grad', 0, is off."),
+        ({"shape": (2, 2)}, " for 'shape', (2, 2), is off at position 0."),
+        ({"shape": (2,)}, " for 'shape', (2,), has too few items."),
+        (
+            {"values": [3]},
+            " for 'values', [3], is off: each of its items should be a list or a tuple.",
+        ),
+        ({"other": 1}, " should have the keys 'values', 'shape', 'leaf', 'grad'."),
+    ],
+)
+def test_a_missed_prediction_says_which_part_is_off_and_no_more(change, said):
+    assert check("test-predict", PREDICTED | change).message.splitlines() == [
         "test-predict: not right yet.",
-        "Your prediction, at 'leaf'",
-        "  expected: True",
-        "  got:      False",
+        f"Your prediction{said}",
+        "To see the answer, add reveal=True to the call of check.",
         "Hint: Count.",
     ]
-    assert "raised KeyError: 'w'" in check("test-square", raising(KeyError("w"))).message
+
+
+def test_the_answer_comes_on_request():
+    assert "18" not in check("06-predict-grad", [0, 0, 0]).message
+    assert "derivative of x**3" in check("06-predict-grad", [3, 12, 27]).message
+    assert "derivative of x**3" not in check("06-predict-grad", [3, 12, 26]).message
+    for answer in ([0, 0, 0], ...):
+        verdict = check("06-predict-grad", answer, reveal=True)
+        assert not verdict and verdict.message.endswith("\nAnswer: [2.0, 8.0, 18.0]")
+    assert "Only a prediction" in check("test-square", ..., reveal=True).message
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "error"),
+    [
+        ("06-silent-write", "y = args[0] @ torch.ones(7)", "RuntimeError: "),
+        ("06-silent-write", "y = np.stack([])", "ValueError: "),
+        ("06-silent-write", "assert not args, 'mine'", "AssertionError: mine"),
+        ("06-silent-write", "return helper(*args)", "RecursionError: "),
+        ("17-stalled-loss", "y = args[1] @ torch.ones(7)", "RuntimeError: "),
+    ],
+)
+def test_an_answer_that_raises_is_shown_its_own_lines(name, line, error, tmp_path):
+    path = tmp_path / "answers.py"
+    path.write_text(f"def helper(*args):\n    {line}\ndef answer(*args):\n    helper(*args)\n")
+    answer = runpy.run_path(str(path), {"torch": torch, "np": np})["answer"]
+    lines = check(name, answer).message.splitlines()
+    assert lines[1:4] == [
+        "Your code stopped here:",
+        "    answers.py, line 4:  helper(*args)",
+        f"    answers.py, line 2:  {line}",
+    ]
+    assert lines[4].startswith(f"It raised {error}")
 
 
 def test_an_unknown_name_is_an_error_that_suggests_one():

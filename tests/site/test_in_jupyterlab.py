@@ -71,6 +71,21 @@ def test_links_to_sections_arrive(lab):
     expect(heading(lab, "Why is my gradient None?")).to_be_in_viewport()
 
 
+def test_an_answer_that_raises_is_shown_its_cell_and_line(lab):
+    lab.evaluate("jupyterapp.shell.currentWidget.sessionContext.ready")
+    lab.locator(f"{CURRENT} .jp-CodeCell .cm-content").click()
+    lab.keyboard.press("ControlOrMeta+a")
+    lab.keyboard.insert_text(
+        "from minigrad.exercises import check\n"
+        "def answer(x):\n"
+        "    return x.exponent()\n"
+        "check('06-silent-write', answer)"
+    )
+    lab.keyboard.press("Shift+Enter")
+    output = lab.locator(f"{CURRENT} .jp-OutputArea")
+    expect(output).to_contain_text("Cell In[1], line 3:  return x.exponent()")
+
+
 def test_run_all_shows_no_solution_and_a_click_does(lab):
     follow(lab, "06-clone-detach-data.ipynb")
     expect(heading(lab, "6. Clone, detach")).to_be_visible()
