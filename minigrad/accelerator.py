@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from minigrad import cuda, device
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 
 __all__ = ["current_accelerator", "device_count", "is_available", "synchronize"]
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 
 __all__ = ["device_count", "is_available"]
 

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from minigrad._left_out import missing
 from minigrad.backends import cuda, cudnn, mps
-from minigrad.left_out import missing
 
 __all__ = ["cuda", "cudnn", "mps"]
 

@@ -3,7 +3,7 @@
 from types import SimpleNamespace
 from typing import TYPE_CHECKING
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 
 __all__ = ["is_built", "matmul"]
 

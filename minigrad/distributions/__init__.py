@@ -6,12 +6,12 @@ REINFORCE does, or use `rsample()`, which writes the sample as a function of the
 
 from typing import TYPE_CHECKING
 
+from minigrad._left_out import missing
 from minigrad.distributions.bernoulli import Bernoulli
 from minigrad.distributions.categorical import Categorical
 from minigrad.distributions.distribution import Distribution
 from minigrad.distributions.normal import Normal
 from minigrad.distributions.uniform import Uniform
-from minigrad.left_out import missing
 
 __all__ = ["Bernoulli", "Categorical", "Distribution", "Normal", "Uniform"]
 

@@ -7,7 +7,7 @@ one, with only the names that `allowed` lists.
 
 from typing import TYPE_CHECKING
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 from minigrad.serialization.files import File as File
 from minigrad.serialization.format1 import DTYPES as DTYPES
 from minigrad.serialization.format1 import INDEX as INDEX
