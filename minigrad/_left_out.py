@@ -22,9 +22,7 @@ PARTS = {
     "compilation and export": "compile compiler jit fx export onnx",
     "automatic mixed precision": "amp autocast GradScaler",
     "training on several devices": "distributed multiprocessing parallel DataParallel",
-    "probability distributions": "distributions",
     "special functions": "special",
-    "backends and their settings": "backends mps xpu",
     "the profiler": "profiler",
     "tensor subclass dispatch": "overrides as_subclass",
 }
@@ -67,8 +65,10 @@ INSTEAD = {
     "MultiheadAttention": "nn.functional.scaled_dot_product_attention",
     "constant_": "fill_ under no_grad",
     "clip_grad_value_": "p.grad.clamp_(-limit, limit) for each parameter",
-    "lr_scheduler": 'group["lr"] = ... for each of optimizer.param_groups',
-    "random_split Subset": "randperm and indexing",
+    "OneCycleLR CyclicLR CosineAnnealingWarmRestarts": "LambdaLR",
+    "ConstantLR SequentialLR PolynomialLR": "LambdaLR",
+    "kl_divergence": "the mean of p.log_prob(x) - q.log_prob(x), for x drawn from p,",
+    "add_safe_globals safe_globals": "plain values, or load(..., weights_only=False),",
 }
 
 # Well-known attributes of PyTorch's tensors. Any other gets Python's ordinary error.

@@ -211,7 +211,10 @@ def disagreements(call, expected, actual):
         got = actual[kind]
         if kind in ("inputs changed", "tracked inputs changed", "NumPy warning"):
             want = []
-        if not same(want, got, 10 * coarsest if kind in DERIVATIVES else None):
+        tolerance = 10 * coarsest if kind in DERIVATIVES else None
+        if "out=" in call and kind in ("values", "tracked values", "inputs afterwards"):
+            tolerance = coarsest  # a float32 result keeps its rounding in a float64 `out`
+        if not same(want, got, tolerance):
             both_raised = isinstance(want, Raised) and isinstance(got, Raised)
             found.append(Disagreement(call, "error class" if both_raised else kind, want, got))
             if kind in DECISIVE and not both_raised:

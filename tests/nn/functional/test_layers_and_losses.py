@@ -69,8 +69,6 @@ def test_bad_arguments(call, kind, device):
         "nn.Tanh().register_full_backward_hook",
         "nn.Sequential().insert",
         "nn.BCELoss",
-        "torch.optim.lr_scheduler",
-        "torch.utils.data.IterableDataset",
     ],
 )
 def test_what_is_left_out_says_so(call):
@@ -98,7 +96,6 @@ def test_what_is_left_out_says_so(call):
         ("F.cross_entropy(x(1, 2, 3), t([[0, 1]]))", "input.movedim(-1, 1)"),
         ("F.cross_entropy(t([0, 1]), x(2, 3))", "scores come first"),
         ("F.cross_entropy(x(2, 3).argmax(1), t([0, 1]))", "before any argmax"),
-        ("torch.optim.SGD(nn.Linear(1, 1).named_parameters())", "Pass model.parameters()"),
     ],
 )
 def test_the_usual_slips_are_told_their_fix(call, words):
