@@ -10,8 +10,6 @@ from typing import Literal, NamedTuple, TypeAlias
 from minigrad.viz import svg
 from minigrad.viz.layout import Arrangement, Point, arrange
 
-__all__ = ["Box", "Link", "Row", "as_text", "draw", "plan"]
-
 Kind: TypeAlias = Literal[
     "title", "note", "result", "leaf", "constant", "gradient", "awaited", "freed", "alarm"
 ]

@@ -32,8 +32,6 @@ from minigrad.viz.reading import (
     with_names,
 )
 
-__all__ = ["Survey", "graph"]
-
 _MOST_OPS, _MOST_TENSORS, _MOST_ROWS = 20, 12, 4
 
 

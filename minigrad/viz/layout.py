@@ -10,8 +10,6 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import NamedTuple, TypeAlias
 
-__all__ = ["Arrangement", "Point", "arrange"]
-
 Point: TypeAlias = tuple[float, float]
 Links: TypeAlias = Sequence[tuple[int, int]]  # from one box's index to another's; no cycles
 

@@ -8,16 +8,19 @@ from pathlib import Path
 
 from minigrad.viz.svg import Drawing, escape
 
-__all__ = ["KEEP_KEYS", "Picture", "scrolling"]
-
-# Without this on the element in focus, JupyterLab takes the arrow keys for itself.
-KEEP_KEYS = 'data-lm-suppress-shortcuts="true"'
+# JupyterLab takes the arrow keys for itself. A box keeps those that scroll it, and no other key.
+KEEP_KEYS = (
+    'onkeydown="if (/Left|Right/.test(event.key) && this.scrollWidth > this.clientWidth'
+    " || /Up|Down/.test(event.key) && this.scrollHeight > this.clientHeight)"
+    ' event.stopPropagation()"'
+)
 
 # Jupyter strips SVG and style sheets from a notebook that it does not trust. So the text is what
-# shows by default, and it is the style sheet that swaps it for the drawing.
+# shows by default, and it is the style sheet that swaps it for the drawing. Any trusted picture's
+# sheet applies to the whole page, so the rules ask that a picture still has its own.
 _STYLE = """
-.minigrad-picture > .minigrad-drawn { display: block !important; }
-.minigrad-picture > .minigrad-written { display: none !important; }
+.minigrad-picture > style ~ .minigrad-drawing { display: block !important; }
+.minigrad-picture > style ~ .minigrad-text { display: none !important; }
 """
 
 _ON_PAPER = 'style="color:black;background:white"'
@@ -47,8 +50,8 @@ class Picture:
         return (
             '<div class="minigrad-picture tex2jax_ignore mathjax_ignore">'
             f"<style>{_STYLE}</style>"
-            f'<div class="minigrad-drawn" style="display:none">{self._drawn()}</div>'
-            '<pre class="minigrad-written" style="white-space:pre;overflow:auto">'
+            f'<div class="minigrad-drawing" style="display:none">{self._drawn()}</div>'
+            '<pre class="minigrad-text" style="white-space:pre;overflow:auto">'
             f"{escape(self._text)}</pre></div>"
         )
 
@@ -74,5 +77,5 @@ def scrolling(svg: str, title: str) -> str:
     """A box in which a wide drawing scrolls, by keyboard too, and leaves the page still."""
     return (
         f'<div tabindex="0" role="group" aria-label="{escape(title)}" {KEEP_KEYS} '
-        f'style="overflow-x:auto;max-width:100%">{svg}</div>'
+        f'style="overflow:auto;max-width:100%">{svg}</div>'
     )

@@ -11,20 +11,6 @@ import numpy as np
 from minigrad.backend.arrays import Array, to_device
 from minigrad.extend import CopySlices, Edge, Node, OpNode, Saved, Tensor, edge_to
 
-__all__ = [
-    "brief",
-    "counted",
-    "edge_of",
-    "is_overwritten",
-    "is_spent",
-    "number",
-    "reachable",
-    "short",
-    "unwrapped",
-    "values",
-    "with_names",
-]
-
 _MOST_VALUES, _MOST_LETTERS = 12, 64
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import uuid
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -10,41 +9,11 @@ from minigrad.autograd._differentiate import roots_and_seeds
 from minigrad.extend import BackwardPass, Edge, Edges, Grads, Node, Tensor, fit
 from minigrad.viz.diagram import Box, Link, Row, draw, plan
 from minigrad.viz.graphs import Survey
-from minigrad.viz.picture import KEEP_KEYS, Picture, scrolling
+from minigrad.viz.picture import Picture
 from minigrad.viz.reading import counted, short, values, with_names
-from minigrad.viz.svg import escape, tag
-
-__all__ = ["backward"]
+from minigrad.viz.slides import Slide, slide_show
 
 _MOST_TERMS = 3  # of a sum, or of the gradients that one node sends, to spell out
-
-# No script: a step shows while the radio button before it is checked. All steps lie in one grid
-# cell, so the page does not jump from one to the next.
-_STYLE = """
-.minigrad-stepper { display: grid; text-align: left; max-width: 100%; }
-.minigrad-stepper > input {
-  appearance: none; grid-row: 1; box-sizing: border-box; width: 14px; max-width: 90%; height: 14px;
-  margin: 4px 0 10px 3px; border: 1px solid; border-radius: 7px; color: inherit; cursor: pointer;
-}
-.minigrad-stepper > input:checked { background: #d97a16; box-shadow: inset 0 0 0 1px; }
-.minigrad-stepper > input:focus-visible { outline: 2px solid currentColor; outline-offset: 1px; }
-.minigrad-step {
-  grid-area: 2 / 1 / span 4 / -1; display: grid; grid-template: subgrid / minmax(0, 1fr);
-  visibility: hidden;
-}
-.minigrad-stepper > input:checked + .minigrad-step { visibility: visible; }
-.minigrad-controls { display: flex; align-items: center; gap: 8px; font-size: 13px; }
-.minigrad-controls > label {
-  padding: 5px 16px; border: 1px solid; border-radius: 4px; cursor: pointer; user-select: none;
-}
-.minigrad-controls > label:not([for]) { opacity: 0.35; cursor: default; }
-.minigrad-controls > label[for]:hover { background: #d97a1630; }
-.minigrad-caption, .minigrad-error {
-  max-width: 620px; margin: 10px 0; font-size: 14px; line-height: 1.45;
-  white-space: pre-wrap; overflow-wrap: anywhere;
-}
-.minigrad-error { padding-left: 10px; border-left: 3px solid #e5484d; font: 12px/1.5 monospace; }
-"""
 
 
 def backward(loss: Tensor, /, gradient: Tensor | None = None, **named: Tensor) -> Picture:
@@ -223,35 +192,16 @@ def _more(count: int) -> list[str]:
 
 class _Stepper(Picture):
     def __init__(self, steps: list[_Step], failure: str) -> None:
-        layout = plan([step.boxes for step in steps], steps[0].links)
-        drawings = [draw(step.boxes, step.links, *layout) for step in steps]
+        sizes, places = plan([step.boxes for step in steps], steps[0].links)
+        drawings = [draw(step.boxes, step.links, sizes, places) for step in steps]
         text = "\n".join(f"{n}. {step.caption}" for n, step in enumerate(steps, start=1))
         super().__init__("The backward pass", f"{text}\n{failure}".strip(), drawings[-1])
-        self._failure = failure and f'<div class="minigrad-error">{escape(failure)}</div>'
-        self._slides = [
-            (step.caption, drawing.markup(f"The graph at step {n}", step.caption))
-            for n, (step, drawing) in enumerate(zip(steps, drawings), start=1)
-        ]
+        self._failure = failure
+        self._slides = []
+        for step, drawing in zip(steps, drawings):
+            active = next((n for n, box in enumerate(step.boxes) if box.active), 0)
+            (x, y), (width, height) = places.corners[active], sizes[active]
+            self._slides.append(Slide(step.caption, drawing, (x + width / 2, y + height / 2)))
 
     def _drawn(self) -> str:
-        group, count = f"minigrad-{uuid.uuid4().hex}", len(self._slides)  # new at each showing
-
-        def button(words: str, step: int) -> str:
-            return tag("label", words, **{"for": f"{group}-{step}" if 0 < step <= count else None})
-
-        parts = []
-        for n, (caption, drawing) in enumerate(self._slides, start=1):
-            parts.append(
-                f'<input type="radio" name="{group}" id="{group}-{n}"{" checked" * (n == 1)} '
-                f'{KEEP_KEYS} aria-label="Step {n} of {count}: {escape(caption)}">'
-                '<div class="minigrad-step"><div class="minigrad-controls">'
-                f"{button('Back', n - 1)}{button('Next', n + 1)}Step {n} of {count}</div>"
-                f'<div class="minigrad-caption">{escape(caption)}</div>'
-                f"{scrolling(drawing, self._title)}{self._failure if n == count else ''}</div>"
-            )
-        return (
-            f"<style>{_STYLE}</style>"
-            f'<div class="minigrad-stepper" role="group" aria-label="{self._title}, step by step" '
-            f'style="grid-template-columns:repeat({count},minmax(0,24px)) minmax(0,1fr)">'
-            f"{''.join(parts)}</div>"
-        )
+        return slide_show(self._title, self._slides, self._failure)

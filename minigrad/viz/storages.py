@@ -14,8 +14,6 @@ from minigrad.viz import svg
 from minigrad.viz.picture import Picture
 from minigrad.viz.reading import brief, counted, edge_of, reachable, with_names
 
-__all__ = ["memory"]
-
 _MOST_TENSORS, _MOST_CELLS, _MOST_INDICES = 12, 24, 3
 _SIZE, _LINE, _PADDING = 11, 17, 7
 

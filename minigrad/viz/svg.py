@@ -8,21 +8,6 @@ import unicodedata
 from collections.abc import Iterable
 from typing import NamedTuple
 
-__all__ = [
-    "BLUE",
-    "GREEN",
-    "INK",
-    "ORANGE",
-    "RED",
-    "Drawing",
-    "escape",
-    "line",
-    "rect",
-    "tag",
-    "text",
-    "width_of",
-]
-
 INK = "currentColor"
 # Mid-tones that show on white and on black. They are for lines and tints; words are always ink.
 BLUE, GREEN, ORANGE, RED = "#3987d6", "#2b9a6b", "#d97a16", "#e5484d"

@@ -1,5 +1,6 @@
 """The built site in a real browser, at the width of a phone."""
 
+import doctest
 import re
 
 from playwright.sync_api import expect
@@ -24,22 +25,51 @@ def test_every_page_is_quiet_and_fits(site, base_url, phone):
     assert problems == []
 
 
-def test_stepping_through_each_backward_pass_by_keyboard(site, base_url, phone):
-    stepped = 0
-    for path in sorted(site.glob("tutorials/*/index.html")):
-        if "minigrad-stepper" not in path.read_text(encoding="utf-8"):
-            continue
-        phone.goto(f"{base_url}tutorials/{path.parent.name}/")
-        for stepper in phone.locator(".minigrad-stepper:visible").all():
-            stepper.locator("input[type=radio]").first.focus()
-            for step in stepper.locator(".minigrad-step").all():
-                expect(step).to_be_visible()
-                expect(stepper.locator(".minigrad-step:visible")).to_have_count(1)
-                assert phone.evaluate(SIDEWAYS) == 0
-                phone.keyboard.press("ArrowRight")
-                stepped += 1
-    assert stepped > 1
+def steppers(site, base_url, page):
+    pages = sorted(site.glob("tutorials/*/index.html"))
+    pages = [path for path in pages if "minigrad-show" in path.read_text(encoding="utf-8")]
+    assert pages
+    for path in pages:
+        page.goto(f"{base_url}tutorials/{path.parent.name}/")
+        yield from page.locator(".minigrad-show:visible").all()
+
+
+def test_the_arrow_keys_step_through_each_backward_pass_and_stop(site, base_url, phone):
+    for stepper in steppers(site, base_url, phone):
+        last = stepper.locator("input").count()
+        stepper.locator("input").first.focus()
+        moves = [("ArrowLeft", 1), ("ArrowUp", 1)]
+        moves += [("ArrowRight", step) for step in range(2, last + 1)]
+        moves += [("ArrowRight", last), ("ArrowDown", last), ("Enter", last), ("ArrowUp", last - 1)]
+        for key, step in moves:
+            phone.keyboard.press(key)
+            expect(stepper.locator(".minigrad-words:visible")).to_contain_text(f"Step {step} of")
+            label = f"The backward pass at step {step}"
+            expect(stepper.locator("svg:visible")).to_have_attribute("aria-label", label)
+            assert phone.evaluate(SIDEWAYS) == 0
     assert phone.problems == []
+
+
+def test_each_stepper_fits_a_small_laptop_whole(site, base_url, phone):
+    phone.set_viewport_size({"width": 1366, "height": 650})
+    for stepper in steppers(site, base_url, phone):
+        stepper.locator("input").last.click()
+        header = phone.locator(".md-header").bounding_box()
+        assert stepper.bounding_box()["height"] + header["height"] <= 650
+        assert stepper.locator("[role=group]").evaluate("b => b.scrollHeight == b.clientHeight")
+
+
+def test_the_copy_button_leaves_out_prompts_and_output(base_url, phone):
+    phone.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    phone.goto(base_url + "reference/autograd/")
+    blocks = phone.locator(".highlight:visible").all()
+    sessions = [block for block in blocks if block.text_content().startswith(">>> ")]
+    assert any("\n... " in block.text_content() for block in sessions)
+    for block in sessions:
+        examples = doctest.DocTestParser().get_examples(block.text_content())
+        block.get_by_title("Copy to clipboard").click()
+        typed = "".join(example.source for example in examples)
+        assert phone.evaluate("navigator.clipboard.readText()").split("\n") == typed.splitlines()
 
 
 def test_a_solution_is_folded_until_asked_for(base_url, phone):
@@ -51,7 +81,14 @@ def test_a_solution_is_folded_until_asked_for(base_url, phone):
     expect(verdict).to_be_visible()
 
 
-def test_the_cheat_sheet_prints_on_one_page(base_url, phone):
+def test_the_cheat_sheet_prints_legibly_on_one_sheet(base_url, phone):
     phone.goto(base_url + "tutorials/cheat-sheet/")
     for paper in ("A4", "Letter"):
-        assert len(re.findall(rb"/Type /Page\b", phone.pdf(format=paper))) == 1, paper
+        assert len(re.findall(rb"/Type /Page\b", phone.pdf(format=paper))) in (1, 2), paper
+    phone.emulate_media(media="print")
+    phone.set_viewport_size({"width": 718, "height": 1000})  # A4, less its margins
+    sizes = phone.locator("article :is(p, li, td, th, code):visible").evaluate_all(
+        "all => all.map(element => parseFloat(getComputedStyle(element).fontSize))"
+    )
+    assert min(sizes) * 72 / 96 >= 8
+    assert phone.evaluate(SIDEWAYS) == 0  # or the browser would shrink the page to fit

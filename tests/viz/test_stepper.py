@@ -34,7 +34,7 @@ def test_gradients_arrive_add_up_and_land(x):
 
 def test_each_slide_shows_its_own_moment(x):
     markup = viz.backward((x * x).sum(), x=x)._repr_html_().replace("&#160;", " ")
-    slides = markup.split('class="minigrad-step"')[1:]
+    slides = markup.split("<svg")[1:]
     shown = [re.findall(r"<text.*?>(.*?)</text>", slide) for slide in slides]
     assert [".grad = None" in words for words in shown] == [True, True, True, False]
     assert [".grad = [2, 4]" in words for words in shown] == [False, False, False, True]
@@ -111,13 +111,11 @@ def test_a_pass_that_cannot_start_raises(x):
         viz.backward(x * 2, x.new_ones(3))
 
 
-def test_each_showing_has_ids_of_its_own(x):
-    picture = viz.backward(x.sum())
-    markup = picture._repr_html_() + picture._repr_html_()
-    ids = re.findall(r' id="(.*?)"', markup)
-    assert len(set(ids)) == len(ids) == markup.count('class="minigrad-step"') == 6
-    assert set(re.findall(r' for="(.*?)"', markup)) == set(ids)
-    assert len(set(re.findall(r' name="(.*?)"', markup))) == markup.count(" checked") == 2
+def test_a_copy_of_the_markup_shares_nothing_with_the_original(x):
+    markup = viz.backward(x.sum())._repr_html_()
+    assert ' id="' not in markup
+    (form,) = re.findall("<form.*</form>", markup, re.S)  # which is as far as a radio group reaches
+    assert form.count('type="radio"') == markup.count('type="radio"') == 3
 
 
 def test_a_long_chain_is_abridged_but_runs_to_its_end():
