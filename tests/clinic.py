@@ -37,3 +37,10 @@ def _entries():
 
 
 INDEX, *ENTRIES = _entries()
+
+# What PyTorch prints for each entry. `python -m tests.parity.test_clinic` records it again.
+RECORD = ROOT / "tests" / "fixtures" / "clinic_messages.json"
+
+
+def recorded_messages():
+    return {int(n): texts for n, texts in json.loads(RECORD.read_text(encoding="utf-8")).items()}

@@ -14,6 +14,14 @@
   const plain = (text) => ` ${words(text).join(" ")} `;
   const unmarked = (markup) => markup.replace(/<[^>]*>|&#?\w+;/g, " ");
   const pageOf = (doc) => doc.location.split("#")[0];
+  const inClinic = ({ doc }) => doc.location.includes("error-clinic");
+
+  // The reference anchors each name by its full path, and calls each page by its module's.
+  function nameOf({ location, title }) {
+    if (!location.startsWith("reference/")) return "";
+    const [, anchor = `minigrad.${title}`] = location.split("#");
+    return anchor.startsWith("minigrad.") ? anchor : "";
+  }
 
   // Of a traceback, the last error: those above it, and the code, say less.
   const lastError = (text) => text.split(/\b\w*(?:Error|Warning|Exception): /).at(-1) || text;
@@ -28,17 +36,31 @@
       .sort((a, b) => rank(b) - rank(a));
   }
 
+  // Where much of a long text stands word for word, as minigrad's own messages do under the cells.
+  function byOverlap(text) {
+    const all = words(lastError(text)).slice(0, 80);
+    const runs = all.slice(3).map((_, n) => ` ${all.slice(n, n + 4).join(" ")} `);
+    if (runs.length < 2) return [];
+    const shareOf = ({ body }) => runs.filter((run) => body.includes(run)).length / runs.length;
+    return sections
+      .map((section) => [section, shareOf(section)])
+      .filter(([, share]) => share >= 0.4)
+      .sort(([a, x], [b, y]) => inClinic(b) - inClinic(a) || y - x)
+      .map(([section]) => section);
+  }
+
   // For `torch.nn.Linear`, `F.relu` or `x.detach()`, the name whose path ends most like it.
   function byName(text) {
-    const path = text.trim().match(/^[`"]?(\w*(?:\.\w+)+)(?:\(.*\))?[`"]?$/)?.[1];
-    if (!path) return [];
+    const path = text.trim().match(/^[`"]?(\w*(?:\.\w+)*)(?:\(.*\))?[`"]?$/)?.[1];
+    // A plain word such as `detach` is a topic, and leads to its chapter. `Linear` or `add_` is not.
+    if (!path || !/\.|^[A-Z]|_$/.test(path)) return [];
     const [first, ...rest] = path.split(".");
     const parts = [...(Object.hasOwn(ALIASES, first) ? ALIASES[first] : first).split("."), ...rest];
     const tails = parts.map((_, n) => parts.slice(n).join("."));
     const last = tails.pop();
-    const anyCase = (name) => name.toLowerCase();
+    const anyCase = (name) => name.toLowerCase(); // `optimizer.step` is `Optimizer.step`
     for (const tail of [...tails, `Tensor.${last}`, last]) {
-      for (const spelled of [String, anyCase]) {
+      for (const spelled of rest.length ? [String, anyCase] : [String]) {
         const found = sections.filter(({ name }) => spelled(`.${name}`).endsWith(spelled(`.${tail}`)));
         if (found.length) return found.sort((a, b) => a.name.length - b.name.length).slice(0, 1);
       }
@@ -46,15 +68,23 @@
     return [];
   }
 
-  // The sections that hold every "phrase in quotes", the clinic's first.
+  // The sections that hold every "phrase in quotes": in the title, or else most often.
   function byPhrase(text) {
     if (!/^\s*(["“][^"“”]+["”]\s*)+$/.test(text)) return [];
     const phrases = text.match(/["“][^"“”]+["”]/g).map(plain);
-    const rank = ({ doc, title }) =>
-      2 * doc.location.includes("error-clinic") + phrases.some((phrase) => title.includes(phrase));
+    const rank = (section) =>
+      1000 * phrases.some((phrase) => section.title.includes(phrase)) +
+      section.body.split(phrases[0]).length;
     return sections
       .filter(({ title, body }) => phrases.every((phrase) => (title + body).includes(phrase)))
       .sort((a, b) => rank(b) - rank(a));
+  }
+
+  // Messages end with "See chapter 06", and the theme is given no numbers.
+  function byChapter(text) {
+    const number = plain(text).match(/^ (?:see )?(?:chapter )?(\d\d?) $/)?.[1].padStart(2, "0");
+    const found = sections.find(({ doc }) => doc.location.startsWith(`tutorials/${number}-`));
+    return found ? [found] : [];
   }
 
   // To the theme, `:`, `^`, `-` and quotes are syntax, and a bare number can make it throw.
@@ -64,13 +94,20 @@
     return [...new Set(telling)].slice(0, MOST_WORDS).join(" ");
   }
 
+  // The paragraph that has the query's words in a row, or else the first.
+  function excerpt(markup) {
+    const paragraphs = markup.match(/<p>.*?<\/p>/gs) ?? [""];
+    return paragraphs.find((text) => plain(unmarked(text)).includes(plain(query))) ?? paragraphs[0];
+  }
+
   // A result is a list for one page. The theme shows its best section, and folds the others.
   function withFirst(exact, items) {
     const top = 2 * (items[0]?.[0].score ?? 1) + exact.length;
     const pages = new Map();
     exact.forEach(({ doc }, n) => {
       const page = pageOf(doc);
-      pages.set(page, [...(pages.get(page) ?? []), { ...doc, score: top - n, terms: {} }]);
+      const result = { ...doc, text: excerpt(doc.text), score: top - n, terms: {} };
+      pages.set(page, [...(pages.get(page) ?? []), result]);
     });
     for (const [page, found] of pages) {
       if (found.some((doc) => doc.location === page)) continue;
@@ -87,7 +124,7 @@
         title: plain(unmarked(doc.title)),
         body: plain(unmarked(doc.text)),
         message: doc.message && plain(doc.message),
-        name: doc.location.match(/^reference\/.*#(minigrad\..*)/)?.[1] ?? "",
+        name: nameOf(doc),
       }));
     } else if (message.type === QUERY) {
       query = message.data;
@@ -98,8 +135,8 @@
   const post = self.postMessage.bind(self);
   self.postMessage = (message) => {
     if (message.type === RESULT) {
-      const exact = new Set([...byName(query), ...byMessage(query), ...byPhrase(query)]);
-      message.data.items = withFirst([...exact], message.data.items);
+      const exact = [byName, byChapter, byMessage, byPhrase, byOverlap].flatMap((find) => find(query));
+      message.data.items = withFirst([...new Set(exact)], message.data.items);
     }
     post(message);
   };

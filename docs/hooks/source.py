@@ -36,7 +36,7 @@ def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files
     stem = f"{project['name'].replace('-', '_')}-{project['version']}"
     stem = get_relative_url(f"{FOLDER}/{stem}", page.url)
     get = "Download"
-    if url := html.escape(config.extra["repository"]):
+    if url := html.escape(config.extra["repository"] or ""):
         get = (
             f'Clone <a href="{url}">the repository</a> (<code>git clone {url}</code>), or download'
         )
