@@ -42,7 +42,7 @@ def test_an_entry_quotes_every_message_and_nothing_else(entry, messages):
 
 
 def test_the_index_sends_each_quote_to_its_entry():
-    rows = re.findall(r"^\| (“.*”) \| \[(\d+)\..*?\]\(#\2-", INDEX.prose, re.M)
+    rows = re.findall(r"^\| (“.*”) \| \[(\d+)\..*?\]\(#\2\.-", INDEX.prose, re.M)
     indexed = {int(number): set(quotes_in(words)) for words, number in rows}
     assert set(indexed) == {entry.number for entry in ENTRIES if entry.quotes}
     for number, quotes in indexed.items():

@@ -32,7 +32,9 @@ def links(url, monkeypatch):
     config = load_config(str(ROOT / "mkdocs.yml"))
     source.on_config(config)
     page = Page(None, File("getting-started.md", config.docs_dir, config.site_dir, True), config)
-    content = source.on_page_content(source.MARK, page, config, Files([]))
+    text = source.on_page_markdown(f"{source.MARK} pip install git+URL", page, config, Files([]))
+    assert text.endswith(f"git+{url or 'URL'}")
+    content = source.on_page_content(text, page, config, Files([]))
     on_page = [link["href"] for link in BeautifulSoup(content, "html.parser").select("a")]
     return on_page, config.extra.get("social", [])
 
