@@ -18,6 +18,7 @@ from minigrad import left_out
         ("import minigrad.fft", ModuleNotFoundError, "Fourier transforms"),
         ("from minigrad import jit", ModuleNotFoundError, "compilation"),
         ("from minigrad.sparse import mm", ModuleNotFoundError, "on purpose"),
+        ("minigrad.optim.lr_scheduler.CyclicLR", AttributeError, "leaves it out"),
     ],
 )
 def test_the_error_explains_and_points_to_the_differences(code, error, words):

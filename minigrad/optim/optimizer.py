@@ -1,4 +1,4 @@
-"""What all optimizers share: groups of parameters, their state, and the loop over them."""
+"""Optimizer: groups of parameters, their state, and the loop that all update rules share."""
 
 import copy
 import warnings
@@ -6,14 +6,26 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from minigrad._tensor import Tensor
-from minigrad.core.modes import enable_grad, no_grad
+from minigrad import Tensor, enable_grad, no_grad
 from minigrad.nn.module import reset_grads
 
-__all__ = ["Optimizer"]
-
 Group = dict[str, Any]
-Params = Iterable[Tensor] | Iterable[Group]
+Params = Iterable[Tensor] | Iterable[tuple[str, Tensor]] | Iterable[Group]
+
+required: Any = object()  # as a default in your own optimizer: each group must give this option
+
+# Options that older checkpoints lack, and the values that they were trained with.
+_NEWER_OPTIONS = {
+    "nesterov": False,
+    "centered": False,
+    "amsgrad": False,
+    "maximize": False,
+    "foreach": None,
+    "capturable": False,
+    "differentiable": False,
+    "fused": None,
+    "decoupled_weight_decay": False,
+}
 
 
 class Optimizer:
@@ -22,11 +34,23 @@ class Optimizer:
     `params` holds leaf tensors, or groups: dicts with "params" and any options that differ from
     `defaults`. Options are read from `param_groups` at every step, so a learning-rate schedule
     just assigns to `group["lr"]`. `state[param]` is what is remembered between steps.
+
+    The options `foreach`, `fused` and `capturable` choose among PyTorch's kernels. They are
+    accepted, and change nothing here.
     """
+
+    _has_stepped = False  # lets a scheduler notice that it is called too early
 
     def __init__(self, params: Params, defaults: Group) -> None:
         if isinstance(params, Tensor):
             raise TypeError("An optimizer takes a list of tensors, but got one tensor: write [w].")
+        if defaults.get("fused") and defaults.get("foreach"):
+            raise RuntimeError("fused and foreach are two ways to do the same work. Pass only one.")
+        if defaults.get("differentiable"):
+            raise NotImplementedError(
+                "minigrad leaves out differentiable=True. To differentiate through a step, write "
+                "it out of place: w = w - lr * grad, with create_graph=True for the gradient."
+            )
         self.defaults = defaults
         self.state: defaultdict[Tensor, dict[str, Any]] = defaultdict(dict)
         self.param_groups: list[Group] = []
@@ -48,6 +72,9 @@ class Optimizer:
         if isinstance(params, set):
             raise TypeError("A set's order changes from run to run. Put the parameters in a list.")
         params = [params] if isinstance(params, Tensor) else list(params)
+        names = []
+        if all(isinstance(pair, tuple) and isinstance(pair[0], str) for pair in params):
+            names, params = [name for name, _ in params], [param for _, param in params]
         for index, param in enumerate(params):
             if not isinstance(param, Tensor):
                 raise TypeError(
@@ -65,8 +92,15 @@ class Optimizer:
         if len(set(params)) < len(params):
             warnings.warn("A parameter is listed twice, so it will be updated twice.", stacklevel=2)
         param_group["params"] = params
+        if names:
+            param_group["param_names"] = names
+        if self.param_groups and ("param_names" in param_group) != (
+            "param_names" in self.param_groups[0]
+        ):
+            raise ValueError("Give names to the parameters of every group, or of none.")
         for name, default in self.defaults.items():
-            param_group.setdefault(name, default)
+            if param_group.setdefault(name, default) is required:
+                raise ValueError(f"{type(self).__name__} needs a value for {name!r}.")
         self.param_groups.append(param_group)
 
     def _params(self) -> list[Tensor]:
@@ -78,7 +112,7 @@ class Optimizer:
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
         """Update each parameter that has a `.grad`. First call `closure`, and return its loss."""
-        loss = None
+        loss, self._has_stepped = None, True
         if closure is not None:
             with enable_grad():
                 loss = closure()
@@ -91,6 +125,7 @@ class Optimizer:
         return loss
 
     def _update(self, param: Tensor, grad: Tensor, group: Group) -> None:
+        """Apply the rule to one parameter. It runs under `no_grad`, and leaves `grad` as it is."""
         raise NotImplementedError(f"{type(self).__name__} must define step().")
 
     def state_dict(self) -> dict[str, Any]:
@@ -126,11 +161,17 @@ class Optimizer:
                 state[key] = copy.deepcopy(saved)
         for group, current in zip(groups, self.param_groups, strict=True):
             group["params"] = current["params"]
+            if "param_names" in current:
+                group.setdefault("param_names", current["param_names"])
         self.__setstate__({"state": state, "param_groups": groups})
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """Called on loading, copying and unpickling. Subclasses extend it to mend old options."""
         vars(self).update(state)
+        for group in self.param_groups:
+            for name, value in _NEWER_OPTIONS.items():
+                if name in self.defaults:
+                    group.setdefault(name, value)
 
     def __repr__(self) -> str:
         blocks = [
@@ -141,8 +182,16 @@ class Optimizer:
         return f"{type(self).__name__} ({''.join(blocks)})"
 
 
+def check_non_negative(**options: float) -> None:
+    for name, value in options.items():
+        if not value >= 0:
+            raise ValueError(f"{name} must be zero or more, but got {value}.")
+
+
 def _copy_for(param: Tensor, name: str, value: Any) -> Any:
     """Copy a piece of state to where `param` is. The step count stays on the CPU, to be read."""
+    if isinstance(value, list):
+        return [_copy_for(param, name, item) for item in value]
     if not isinstance(value, Tensor):
         return copy.deepcopy(value)
     value = value.detach().clone()

@@ -1,10 +1,13 @@
 import copy
 import math
+import pickle
+from pathlib import Path
 
 import pytest
 
 import minigrad as torch
 from minigrad import optim
+from minigrad.optim.optimizer import required
 
 
 def leaf(value=1.0, device="cpu", dtype=torch.float64):
@@ -37,6 +40,11 @@ def follow(optimizer, w, grads):
         (optim.Adam, {"betas": (0.5, 0), "amsgrad": True}, [0, -2 / 3]),
         (optim.Adam, {"betas": (0, 0), "weight_decay": 0.5}, [0, -1]),
         (optim.AdamW, {"betas": (0, 0), "weight_decay": 0.5}, [-0.5, -1.25]),
+        (optim.AdamW, {"betas": (0, 0), "weight_decay": 0.5, "fused": True}, [-0.5, -1.25]),
+        (optim.SGD, {"foreach": True}, [-3, -5]),
+        (optim.Adagrad, {}, [0, -2 / math.sqrt(20)]),
+        (optim.Adagrad, {"initial_accumulator_value": 9, "lr_decay": 1}, [0.2, 0.2 - 29**-0.5]),
+        (optim.Adadelta, {"rho": 0, "eps": 9}, [-1.4, -1.4 - 2 * math.sqrt(14.76 / 13)]),
     ],
 )
 def test_two_steps_by_hand(kind, options, expected, device):
@@ -70,7 +78,9 @@ def test_a_step_between_forward_and_backward_is_caught():
         loss.backward()
 
 
-@pytest.mark.parametrize("kind", [optim.SGD, optim.RMSprop, optim.Adam, optim.AdamW])
+@pytest.mark.parametrize(
+    "kind", [optim.SGD, optim.RMSprop, optim.Adam, optim.AdamW, optim.Adagrad, optim.Adadelta]
+)
 def test_loaded_state_is_copied_to_the_parameters_device_and_dtype(kind, device):
     w = leaf()
     first = kind([w], lr=0.3, **({"momentum": 0.9} if kind is optim.SGD else {}))
@@ -107,7 +117,14 @@ def test_a_deep_copy_trains_its_own_parameters():
         (lambda w: optim.SGD([w], nesterov=True), ValueError, "momentum"),
         (lambda w: optim.RMSprop([w], eps=math.nan), ValueError, "eps"),
         (lambda w: optim.Adam([w], betas=(0.9, 1.0)), ValueError, "betas"),
-        (lambda w: optim.AdamW([w], fused=True), TypeError, "fused"),
+        (lambda w: optim.AdamW([w], fused=True, foreach=True), RuntimeError, "only one"),
+        (lambda w: optim.SGD([w], differentiable=True), NotImplementedError, "create_graph"),
+        (lambda w: optim.Optimizer([w], {"lr": required}), ValueError, "'lr'"),
+        (lambda w: optim.Adadelta([w], rho=2), ValueError, "rho"),
+        (lambda w: optim.Adagrad([w], lr_decay=-1), ValueError, "lr_decay"),
+        (lambda w: optim.LBFGS([w]).step(), TypeError, "closure"),
+        (lambda w: optim.LBFGS([{"params": w}, {"params": leaf()}]), ValueError, "one group"),
+        (lambda w: optim.SGD([{"params": [("w", w)]}, {"params": leaf()}]), ValueError, "names"),
         (
             lambda w: optim.SGD([w]).load_state_dict(optim.SGD([w, leaf()]).state_dict()),
             ValueError,
@@ -143,3 +160,57 @@ def test_a_subclass_may_keep_other_state_and_extend_setstate():
     optimizer.state["loads"] = 0
     optimizer.load_state_dict(optimizer.state_dict())
     assert copy.deepcopy(optimizer).state["loads"] == 2
+
+
+@pytest.mark.parametrize("name", ["SGD", "RMSprop", "Adam", "AdamW"])
+def test_a_pickle_from_the_first_release_loads_and_steps(name):
+    """Commit 18d384f made the file, after one step with a gradient of 4. Never rewrite it."""
+    data = (Path(__file__).parent / "fixtures" / "released.pickle").read_bytes()
+    options, old, old_optimizer = pickle.loads(data)[name]
+    w = leaf()
+    optimizer = getattr(optim, name)([w], lr=0.1, **options)
+    follow(optimizer, w, [4])
+    assert type(old_optimizer) is type(optimizer)
+    assert follow(old_optimizer, old, [2, -1]) == follow(optimizer, w, [2, -1])
+
+
+def test_a_state_dict_from_before_the_newer_options_loads():
+    w, twin = leaf(), leaf()
+    first, second = optim.Adam([w]), optim.Adam([twin], maximize=True)
+    follow(first, w, [4])
+    state = copy.deepcopy(first.state_dict())
+    state["state"][0]["step"] = 1
+    kept = ("lr", "betas", "eps", "weight_decay", "params")
+    state["param_groups"] = [{name: state["param_groups"][0][name] for name in kept}]
+    second.load_state_dict(state)
+    twin.data.copy_(w)
+    assert follow(second, twin, [2]) == follow(first, w, [2])
+
+
+def test_adagrad_starts_the_state_of_a_group_that_comes_later():
+    w, optimizer = leaf(), optim.Adagrad([leaf()], lr=1)
+    optimizer.add_param_group({"params": w})
+    assert follow(optimizer, w, [4]) == pytest.approx([0], abs=1e-9)
+
+
+@pytest.mark.parametrize("line_search_fn", [None, "strong_wolfe"])
+def test_lbfgs_finds_the_bottom_of_a_curved_valley_and_resumes(line_search_fn, device):
+    def train(x, y, state=None):
+        optimizer = optim.LBFGS([x, y], max_iter=12, line_search_fn=line_search_fn)
+        if state:
+            optimizer.load_state_dict(state)
+
+        def closure():
+            optimizer.zero_grad()
+            loss = ((1 - x) ** 2 + 5 * (y - x * x) ** 2).sum()
+            loss.backward()
+            return loss
+
+        optimizer.step(closure)
+        return optimizer.state_dict()
+
+    x, y = leaf(-1.0), leaf(0.5)
+    state = train(x, y)
+    x, y = leaf(x.item(), device), leaf(y.item(), device)
+    assert train(x, y, state)["state"][0]["n_iter"] > 12
+    assert [x.item(), y.item()] == pytest.approx([1, 1], abs=1e-3)

@@ -113,6 +113,65 @@ def test_a_state_dict_keeps_its_metadata_on_the_way_through():
 
 @both_ways
 @pytest.mark.parametrize(
+    ("make", "kind"),
+    [
+        *[(make, None) for make in models.MODELS],
+        *[(models.mlp, kind) for kind in ("RMSprop", "Adagrad", "Adadelta")],
+    ],
+)
+def test_a_run_goes_on_in_the_other_library(source, target, make, kind):
+    def start(library):
+        model, optimizer, loader = models.prepare(library, make)
+        if kind:
+            optimizer = getattr(library.optim, kind)(model.parameters())
+        scheduler = library.optim.lr_scheduler.MultiStepLR(optimizer, [1, 2], 0.5)
+        return [model, optimizer, scheduler], loader
+
+    def epoch(library, parts, loader):
+        losses = models.train(library, *parts[:2], loader, epochs=1)
+        parts[2].step()
+        return losses
+
+    parts, loader = start(source)
+    epoch(source, parts, loader)
+    source.save([source.get_rng_state(), *[part.state_dict() for part in parts]], "run.pt")
+    expected = epoch(source, parts, loader) + epoch(source, parts, loader)
+
+    parts, loader = start(target)
+    random, *states = target.load("run.pt")
+    for part, state in zip(parts, states):
+        part.load_state_dict(state)
+    target.set_rng_state(random)
+    resumed = epoch(target, parts, loader) + epoch(target, parts, loader)
+    np.testing.assert_allclose(resumed, expected, rtol=1e-3)
+
+
+@both_ways
+def test_lbfgs_goes_on_in_the_other_library(source, target):
+    def step(library, w, state=None):
+        optimizer = library.optim.LBFGS([w], lr=0.5, max_iter=3)
+        if state:
+            optimizer.load_state_dict(state)
+
+        def closure():
+            optimizer.zero_grad()
+            loss = (w.cumsum(0) - 1).pow(4).sum()
+            loss.backward()
+            return loss
+
+        optimizer.step(closure)
+        return optimizer.state_dict()
+
+    w = source.zeros(3, dtype=source.float64, requires_grad=True)
+    source.save([w, step(source, w)], "run.pt")
+    results = [library.load("run.pt") for library in (source, target)]
+    for library, saved in zip((source, target), results):
+        step(library, *saved)
+    np.testing.assert_allclose(results[0][0].tolist(), results[1][0].tolist())
+
+
+@both_ways
+@pytest.mark.parametrize(
     "layers",
     [
         "nn.Conv2d(1, 2, 2), nn.ReLU(), nn.MaxPool2d(2), nn.Flatten(), nn.Linear(2, 3)",

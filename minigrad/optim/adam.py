@@ -1,0 +1,76 @@
+"""Adam: momentum, and a step size for each element."""
+
+import math
+
+from minigrad import Tensor, maximum, tensor, zeros_like
+from minigrad.optim.optimizer import Group, Optimizer, Params, check_non_negative
+
+
+class Adam(Optimizer):
+    """Step along a running mean of the gradient, over the root of a running mean of its square.
+
+    The gradient's size divides out, so the first step moves every element by `lr`:
+
+    >>> w = torch.tensor([1.0, 100.0], requires_grad=True)
+    >>> optimizer = torch.optim.Adam([w], lr=0.5)
+    >>> (w * w).sum().backward()
+    >>> optimizer.step()
+    >>> w
+    tensor([ 0.5000, 99.5000], requires_grad=True)
+    """
+
+    def __init__(
+        self,
+        params: Params,
+        lr: float = 1e-3,
+        betas: tuple[float, float] = (0.9, 0.999),
+        eps: float = 1e-8,
+        weight_decay: float = 0,
+        amsgrad: bool = False,
+        *,
+        foreach: bool | None = None,
+        maximize: bool = False,
+        capturable: bool = False,
+        differentiable: bool = False,
+        fused: bool | None = None,
+        decoupled_weight_decay: bool = False,
+    ) -> None:
+        if len(betas) != 2 or not all(0 <= beta < 1 for beta in betas):
+            raise ValueError(f"betas must be two numbers, from 0 to below 1, but got {betas}.")
+        check_non_negative(lr=lr, eps=eps, weight_decay=weight_decay)
+        defaults = {
+            "lr": lr,
+            "betas": tuple(betas),
+            "eps": eps,
+            "weight_decay": weight_decay,
+            "amsgrad": amsgrad,
+            "maximize": maximize,
+            "foreach": foreach,
+            "capturable": capturable,
+            "differentiable": differentiable,
+            "fused": fused,
+            "decoupled_weight_decay": decoupled_weight_decay,
+        }
+        super().__init__(params, defaults)
+
+    def _update(self, param: Tensor, grad: Tensor, group: Group) -> None:
+        state, lr, (beta1, beta2) = self.state[param], group["lr"], group["betas"]
+        if not state:
+            state.update(step=tensor(0.0), exp_avg=zeros_like(param), exp_avg_sq=zeros_like(param))
+            if group["amsgrad"]:
+                state["max_exp_avg_sq"] = zeros_like(param)
+        state["step"] += 1
+        step = float(state["step"])  # a tensor, except in old checkpoints
+        if decay := group["weight_decay"]:
+            if group["decoupled_weight_decay"]:
+                param.mul_(1 - lr * decay)
+            else:
+                grad = grad.add(param, alpha=decay)
+
+        mean = state["exp_avg"].lerp_(grad, 1 - beta1)
+        square = state["exp_avg_sq"].mul_(beta2).addcmul_(grad, grad, value=1 - beta2)
+        if group["amsgrad"]:
+            square = state["max_exp_avg_sq"].copy_(maximum(state["max_exp_avg_sq"], square))
+        # Both averages began at zero, so each is too small by a factor of 1 - beta**step.
+        size = square.sqrt().div_(math.sqrt(1 - beta2**step)).add_(group["eps"])
+        param.addcdiv_(mean, size, value=-lr / (1 - beta1**step))
