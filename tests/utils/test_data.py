@@ -1,7 +1,10 @@
+import random
+
 import numpy as np
 import pytest
 
 import minigrad as torch
+from minigrad.utils import data
 from minigrad.utils.data import DataLoader, Dataset, TensorDataset
 
 
@@ -46,8 +49,11 @@ def test_samples_are_stacked_field_by_field():
     [
         (lambda: TensorDataset(torch.ones(2), torch.ones(3)), AssertionError),
         (lambda: Dataset()[0], NotImplementedError),
-        (lambda: DataLoader([1], num_workers=2), NotImplementedError),
-        (lambda: DataLoader([1], pin_memory=True), NotImplementedError),
+        (lambda: DataLoader([1], num_workers=-1), ValueError),
+        (lambda: DataLoader([1], 2, batch_sampler=[[0]]), ValueError),
+        (lambda: setattr(DataLoader([1]), "batch_size", 2), ValueError),
+        (lambda: data.random_split(range(5), [2, 2]), ValueError),
+        (lambda: list(DataLoader(TensorDataset(torch.ones(2)), sampler=[2])), IndexError),
         (lambda: DataLoader([1], batch_size=0), ValueError),
         (lambda: DataLoader([1], shuffle=True, sampler=[0]), ValueError),
         (lambda: DataLoader([], shuffle=True), ValueError),
@@ -67,3 +73,76 @@ def test_a_dataset_may_fetch_a_whole_batch_at_once():
             return [10 * index for index in indices]
 
     assert [batch.tolist() for batch in DataLoader(Batched("abc"), 2)] == [[0, 10], [20]]
+
+
+@pytest.mark.parametrize("indices", [[3, 0, -1, 0], np.array([3, 0, 2]), torch.tensor([3, 0])])
+@pytest.mark.parametrize("requires_grad", [False, True])
+def test_indexing_once_gives_what_stacking_gives(indices, requires_grad, device):
+    x = torch.arange(24.0, device=device, requires_grad=requires_grad).view(2, 3, 4)
+    whole = TensorDataset(x.permute(2, 1, 0), x[0, 0] > 1)
+    dataset = data.Subset(data.Subset(whole, indices), range(len(indices)))
+    (batch,) = DataLoader(dataset, batch_size=4)
+    expected = data.default_collate([dataset[i] for i in range(len(dataset))])
+    assert repr(batch) == repr(expected)
+    assert batch[0].untyped_storage().data_ptr() != x.untyped_storage().data_ptr()
+    assert requires_grad or all(column.is_contiguous() for column in batch)
+
+
+def test_a_batch_of_a_tensor_dataset_is_not_built_row_by_row(monkeypatch):
+    part, _ = data.random_split(TensorDataset(torch.arange(5)), [4, 1])
+    monkeypatch.delattr(TensorDataset, "__getitem__")
+    assert [column.tolist() for (column,) in DataLoader(part, 4)] == [part.indices]
+
+
+@pytest.mark.parametrize("base", [TensorDataset, data.Subset])
+def test_a_subclass_that_changes_samples_is_asked_for_each(base):
+    class Doubled(base):
+        def __getitem__(self, index):
+            return (2 * super().__getitem__(index)[0],)
+
+    x = torch.arange(3)
+    dataset = Doubled(x) if base is TensorDataset else Doubled(TensorDataset(x), range(3))
+    assert [column.tolist() for (column,) in DataLoader(dataset, 3)] == [[0, 2, 4]]
+
+
+def test_joining_splitting_and_choosing_batches():
+    joined = data.Subset("abc", [2, 0]) + data.ConcatDataset(["d", "", "ef"])
+    assert "".join(joined) == "cadef" and joined[-2] == "e"
+    parts = data.random_split(joined, [0.5, 0.5])
+    assert [len(part) for part in parts] == [3, 2]
+    assert sorted([*parts[0], *parts[1]]) == sorted(joined)
+    loader = DataLoader(joined, batch_sampler=[[4, 0], [1]], collate_fn="".join, pin_memory=True)
+    assert list(loader) == ["fc", "a"] and len(iter(loader)) == 2
+
+
+class Counting(data.IterableDataset):
+    def __init__(self, shared):
+        self.shared = shared
+
+    def __iter__(self):
+        worker = data.get_worker_info()
+        return iter(range(worker.id, 5, worker.num_workers) if self.shared else range(3))
+
+
+def test_each_worker_reads_the_stream_as_in_pytorch():
+    def batches(dataset, **options):
+        return [batch.tolist() for batch in DataLoader(dataset, 2, **options)]
+
+    assert batches(Counting(False) + Counting(False)) == [[0, 1], [2, 0], [1, 2]]
+    assert batches(Counting(False), num_workers=2) == [[0, 1], [0, 1], [2], [2]]
+    assert batches(Counting(True), num_workers=2) == [[0, 2], [1, 3], [4]]
+
+
+def test_workers_leave_the_programs_generators_alone_even_when_they_fail():
+    class Noisy(list):
+        def __getitem__(self, index):
+            return (torch.rand(1) + random.random() + np.random.rand())[index]
+
+    batches = iter(DataLoader(Noisy("ab"), num_workers=2))
+    before = torch.get_rng_state().tolist(), random.getstate(), np.random.get_state()[1:3]
+    next(batches)
+    with pytest.raises(IndexError):
+        next(batches)
+    after = torch.get_rng_state().tolist(), random.getstate(), np.random.get_state()[1:3]
+    np.testing.assert_equal(after, before)
+    assert data.get_worker_info() is None
