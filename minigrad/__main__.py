@@ -1,18 +1,21 @@
-"""`python -m minigrad script.py [args]` runs a PyTorch script on minigrad."""
+"""The runner: `python -m minigrad script.py [args]` runs a PyTorch script or notebook."""
 
 import builtins
 import os
 import sys
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType, TracebackType
 
 from minigrad import compat
-
-__all__: list[str] = []
+from minigrad.compat import notebooks
 
 USAGE = """usage: python -m minigrad script.py [args ...]
+       python -m minigrad notebook.ipynb
 
-Runs the script as Python would, except that `import torch` gives minigrad."""
+Runs the script as Python would, or the notebook's code cells in order,
+except that `import torch` gives minigrad."""
 
 
 def main(argv: list[str]) -> int:
@@ -29,24 +32,35 @@ def main(argv: list[str]) -> int:
     except OSError as error:
         print(f"minigrad: cannot open {argv[0]!r}: {error.strerror}", file=sys.stderr)
         return 2
+    try:
+        cells = notebooks.read_cells(source) if path.lower().endswith(".ipynb") else None
+    except ValueError as error:
+        print(f"minigrad: cannot run {argv[0]!r} as a notebook: {error}.", file=sys.stderr)
+        return 2
+    if cells == []:
+        print(f"minigrad: {argv[0]!r} has no code cells.", file=sys.stderr)
 
     compat.install()
     sys.argv = argv
     if not sys.flags.safe_path:
         sys.path[0] = os.path.dirname(os.path.realpath(path))  # `-m` put the working directory here
-    _start_tracebacks_at(path)
     script = sys.modules["__main__"] = ModuleType("__main__")
-    vars(script).update(__file__=path, __builtins__=builtins)
-    exec(compile(source, path, "exec"), vars(script))
+    vars(script).update(__builtins__=builtins)
+    if cells is None:
+        _start_tracebacks_at(path, sys.excepthook)
+        script.__file__ = path
+        exec(compile(source, path, "exec"), vars(script))
+    else:
+        _start_tracebacks_at(path, traceback.print_exception)  # Python's own can quote only files
+        notebooks.run_cells(cells, path, vars(script))
     return 0
 
 
-def _start_tracebacks_at(path: str) -> None:
+def _start_tracebacks_at(path: str, report: Callable[..., object]) -> None:
     """Leave this launcher's own frames out of the report of an uncaught exception."""
-    report = sys.excepthook
 
     def hook(kind: type[BaseException], error: BaseException, tb: TracebackType | None) -> None:
-        while tb is not None and tb.tb_frame.f_code.co_filename != path:
+        while tb is not None and not tb.tb_frame.f_code.co_filename.startswith(path):
             tb = tb.tb_next
         report(kind, error.with_traceback(tb), tb)
 

@@ -1,15 +1,18 @@
 """`python -m minigrad` and `compat.install()`, each in a process of its own."""
 
+import json
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from packaging.version import Version
 
 import minigrad
 from minigrad import compat
 from minigrad.__main__ import main
+from minigrad.compat.version import TORCH_VERSION
 
 
 def python(*args, cwd):
@@ -27,12 +30,34 @@ from torch.utils.data import DataLoader
 from torch.utils.data.dataloader import DataLoader as Again
 import torch.utils.data.dataset
 from torch.nn.parameter import Parameter
+import torch.functional as functional
+import torch.nn.modules.module
+import torch.optim.lr_scheduler as schedules
+from torch.autograd.grad_mode import no_grad
+from torch.autograd.gradcheck import gradcheck
+from torch.distributions.categorical import Categorical
+from torch.nn.modules.linear import Linear
+from torch.nn.modules.sparse import Embedding
+from torch.nn.utils.clip_grad import clip_grad_norm_
+from torch.optim.adam import Adam
+from torch.utils.data._utils.collate import default_collate
+from torch.utils.data.sampler import SubsetRandomSampler
 import minigrad.nn.functional
 
-assert torch is minigrad and nn is minigrad.nn and F is minigrad.nn.functional
+assert functional.einsum is torch.functional.einsum is minigrad.einsum and no_grad is torch.no_grad
+assert gradcheck is torch.autograd.gradcheck and callable(gradcheck)
+assert torch.nn.modules.module.Module is nn.Module
+assert Linear is nn.Linear and Embedding is nn.Embedding
+assert Adam is optim.Adam and schedules is optim.lr_scheduler
+assert Categorical is torch.distributions.Categorical
+assert clip_grad_norm_ is nn.utils.clip_grad_norm_
+assert default_collate is torch.utils.data.dataloader.default_collate
+assert SubsetRandomSampler is torch.utils.data.sampler.SubsetRandomSampler
+assert all(getattr(torch, name) is getattr(minigrad, name) for name in minigrad.__all__)
+assert torch.utils is minigrad.utils and nn is minigrad.nn and F is minigrad.nn.functional
 assert Again is DataLoader and Parameter is nn.Parameter and optim is minigrad.optim
 assert nn.__name__ == nn.__spec__.name == "minigrad.nn"
-for name in ["torch.linalg", "torch.optim.lr_scheduler", "torch.nn.functional.deeper"]:
+for name in ["torch.fft", "torch.optim.radam", "torch.nn.functional.deeper"]:
     try:
         __import__(name)
     except ModuleNotFoundError as error:
@@ -104,3 +129,118 @@ def test_the_launchers_own_messages(args, status, words, capsys):
     assert main(args) == status
     printed = capsys.readouterr()
     assert words in (printed.err if status else printed.out)
+
+
+def test_the_version_is_pytorchs_for_torch_alone(tmp_path):
+    (tmp_path / "script.py").write_text(
+        "import torch, minigrad\n"
+        "from torch import __version__ as version\n"
+        "torch.save(version, 'run.pt')\n"
+        "print(torch.load('run.pt'), torch.__version__ >= '2.2', minigrad.__version__)"
+    )
+    printed = python("-m", "minigrad", "script.py", cwd=tmp_path).stdout
+    assert printed.split() == ["2.13.0+minigrad", "True", minigrad.__version__]
+
+
+def test_the_version_compares_by_number():
+    assert "2.9.1" < TORCH_VERSION < "2.100" and (2, 13) <= TORCH_VERSION < (3,)
+    assert Version("2.13.0rc1") < TORCH_VERSION < Version("2.13.1.dev0")
+    assert Version(TORCH_VERSION).release == (2, 13, 0)
+    assert TORCH_VERSION != "nightly" and {TORCH_VERSION: 1}["2.13.0+minigrad"] == 1
+
+
+def test_libraries_that_need_pytorch_are_refused_unless_they_are_the_readers_own(tmp_path):
+    (tmp_path / "torchvision").mkdir()  # a folder of data
+    (tmp_path / "torchinfo.py").write_text("print('my own')")
+    (tmp_path / "script.py").write_text("import torchinfo\nfrom torchvision.datasets import MNIST")
+    result = python("-m", "minigrad", "script.py", cwd=tmp_path)
+    assert result.stdout == "my own\n"
+    last = result.stderr.splitlines()[-1]
+    assert last.startswith("ModuleNotFoundError: torchvision needs") and "TensorDataset" in last
+
+
+def notebook(*sources, **metadata):
+    cells = [{"cell_type": "markdown", "source": "# Not code"}]
+    for source in sources:
+        tags = ["raises-exception"] if "on purpose" in source else []
+        lines = source.splitlines(keepends=True)
+        cells.append({"cell_type": "code", "source": lines, "metadata": {"tags": tags}})
+    return json.dumps({"cells": cells, "metadata": metadata, "nbformat": 4}, ensure_ascii=False)
+
+
+def run_notebook(folder, *sources):
+    (folder / "my work.ipynb").write_text(notebook(*sources), encoding="utf-8-sig")
+    return python("-m", "minigrad", "my work.ipynb", cwd=folder)
+
+
+def test_a_notebooks_cells_run_in_order_and_show_their_values(tmp_path):
+    result = run_notebook(
+        tmp_path,
+        "import torch\r\nx = torch.ones(2)\r\nx",
+        "",
+        "x.add_(1);",
+        "for i in range(2):\n    x",
+        "1 / 0  # on purpose",
+        "  display(x)\n  print(__name__, len('é'))",
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    assert result.stdout.splitlines() == [
+        "tensor([1., 1.])",
+        "ZeroDivisionError: division by zero",
+        "tensor([2., 2.])",
+        "__main__ 1",
+    ]
+
+
+def test_an_error_in_a_notebook_names_the_cell_and_the_line(tmp_path):
+    result = run_notebook(
+        tmp_path,
+        "%matplotlib inline\nimport torch\ny = torch.ones(2, requires_grad=True).exp()",
+        "y += 1",
+        "\ny.sum().backward()",
+        "print('not reached')",
+    )
+    assert (result.returncode, result.stdout) == (1, "")
+    assert 'my work.ipynb, cell 3", line 2, in <module>\n    y.sum().backward()' in result.stderr
+    assert "my work.ipynb, cell 2, line 1:  y += 1" in result.stderr
+    assert "notebooks.py" not in result.stderr
+
+
+def test_magics_are_named_and_python_that_looks_like_one_is_kept(tmp_path):
+    result = run_notebook(
+        tmp_path,
+        "!echo it's \\\n  skipped\nif True:\n    %load_ext autoreload\nlen?",
+        "%%time\nx = (7\n  % 4)\n%time y = '''!a'''\nz = '''\n%b'''",
+        "%%bash\necho it's not Python",
+        "x, y, z",
+        "files = !ls",
+    )
+    assert (result.returncode, result.stdout) == (1, "(3, '!a', '\\n%b')\n")
+    for words in [
+        "cell 1, line 1: skipped `!echo",
+        "cell 1, line 4: skipped `%load_ext autoreload`",
+        "cell 1, line 5: skipped `len?`",
+        "cell 2, line 1: ran the code without %%time",
+        "cell 3, line 1: skipped the whole %%bash cell",
+        'cell 5", line 1',
+        "The value of a magic",
+    ]:
+        assert words in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("", "not JSON"),
+        ("<!DOCTYPE html>", "raw file"),
+        (notebook("1")[:-9], "not JSON"),
+        ('{"worksheets": []}', "no cells"),
+        ("[]", "no cells"),
+        (notebook("1", kernelspec={"language": "R"}), "its language is R"),
+    ],
+    ids=["empty", "web page", "cut", "old", "other JSON", "R"],
+)
+def test_what_is_not_a_python_notebook_is_refused(text, words, tmp_path, capsys):
+    (tmp_path / "x.ipynb").write_text(text)
+    assert main([str(tmp_path / "x.ipynb")]) == 2
+    assert words in capsys.readouterr().err

@@ -1,0 +1,117 @@
+"""Imports: answering `import torch.x.y` with `minigrad.x.y`."""
+
+import importlib
+import importlib.abc
+import importlib.util
+import sys
+from importlib.machinery import ModuleSpec, PathFinder
+from types import ModuleType
+
+import minigrad
+from minigrad.compat.version import TORCH_VERSION
+from minigrad.left_out import POINTER
+
+# Files of PyTorch's that scripts import from. Where minigrad has no such file, the package around
+# it has the contents, and stands in for it.
+_FILES = {
+    "torch": "functional",
+    "torch.autograd": "gradcheck grad_mode anomaly_mode variable",
+    "torch.cuda": "memory random",
+    "torch.nn": "modules parallel",
+    "torch.nn.modules": "activation batchnorm container conv dropout flatten linear loss module "
+    "normalization pooling rnn sparse transformer upsampling",
+    "torch.nn.parallel": "data_parallel",
+    "torch.nn.utils": "clip_grad convert_parameters",
+    "torch.utils.data": "_utils",
+    "torch.utils.data._utils": "collate",
+}
+# The same, where the contents are somewhere else.
+_ELSEWHERE = {"torch.autograd.grad_mode": "minigrad"}
+
+# Libraries that need the real PyTorch, and what to do instead.
+_LIBRARIES = {
+    "torchvision": "Load the images with NumPy, Pillow or scikit-learn, divide by 255, and wrap "
+    "them in torch.utils.data.TensorDataset",
+    "torchaudio": "Load the sound with scipy.io.wavfile, and convert it with torch.from_numpy",
+    "torchtext torchdata": "Read the data with plain Python, in a torch.utils.data.Dataset",
+    "torchinfo torchsummary": "print(model) shows the layers, and "
+    "sum(p.numel() for p in model.parameters()) counts the parameters",
+    "torchmetrics": "Compute the score from the tensors, or with sklearn.metrics",
+    "torchviz": "minigrad.viz draws the graph",
+    "lightning pytorch_lightning ignite fastai accelerate": "Write the training loop yourself",
+    "timm torch_geometric": "Build the model from torch.nn",
+}
+
+
+class _Redirect(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+    """Answers an import of `torch.x.y` with the very module `minigrad.x.y`, not a second copy."""
+
+    def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
+        if name.partition(".")[0] != "torch":
+            _refuse_library(name)
+            return None
+        if importlib.util.find_spec(_ours(name)) is None:
+            raise ModuleNotFoundError(
+                f"No module named {name!r}: torch is minigrad here, which leaves that part out. "
+                + POINTER,
+                name=name,
+            )
+        return ModuleSpec(name, self)
+
+    def exec_module(self, module: ModuleType) -> None:
+        # An import hands out whatever is in sys.modules once this returns.
+        _register(module.__name__, importlib.import_module(_ours(module.__name__)))
+
+
+def _ours(name: str) -> str:
+    return "minigrad" + name.removeprefix("torch")
+
+
+def _exists(name: str) -> bool:
+    try:
+        return importlib.util.find_spec(name) is not None
+    except ModuleNotFoundError:  # nor does its package
+        return False
+
+
+def _register(name: str, module: ModuleType) -> None:
+    """Enter a module under PyTorch's name, and with it the files that it stands in for."""
+    sys.modules[name] = module
+    for file in _FILES.get(name, "").split():
+        path = f"{name}.{file}"
+        if not _exists(_ours(path)):
+            stand_in = sys.modules[_ELSEWHERE[path]] if path in _ELSEWHERE else module
+            vars(module).setdefault(file, stand_in)  # `autograd.gradcheck` stays the function
+            _register(path, stand_in)
+
+
+def _refuse_library(name: str) -> None:
+    for names, advice in _LIBRARIES.items():
+        if name in names.split():
+            beside_script = PathFinder.find_spec(name, sys.path[:1])
+            if not (beside_script and beside_script.origin):  # the reader's own file may stay
+                raise ModuleNotFoundError(
+                    f"{name} needs the real PyTorch, and torch is minigrad here. {advice}.",
+                    name=name,
+                )
+
+
+def install() -> None:
+    """From now on, in this process, `torch` and its submodules are minigrad's.
+
+    Call it before anything imports PyTorch: it raises RuntimeError otherwise. Calling it again
+    does nothing. For a script or a notebook, `python -m minigrad` does this for you.
+    """
+    present = sys.modules.get("torch")
+    if present is not None and present.__name__ != "minigrad":
+        raise RuntimeError(
+            "PyTorch is already imported, and the two libraries' tensors do not mix. Restart "
+            "Python (or the notebook's kernel) and call minigrad.compat.install() first."
+        )
+    if not any(isinstance(finder, _Redirect) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Redirect())
+    if present is None:
+        # The top module alone is a twin, with all the same objects but PyTorch's version.
+        torch = ModuleType("minigrad")
+        vars(torch).update(vars(minigrad), __version__=TORCH_VERSION)
+        _register("torch", torch)
