@@ -69,7 +69,7 @@ def test_every_form_of_import_gives_minigrad_even_beside_another_torch(tmp_path)
     (tmp_path / "torch.py").write_text("raise SystemExit('the other torch')")
     (tmp_path / "script.py").write_text(IMPORTS)
     result = python("-m", "minigrad", "script.py", cwd=tmp_path)
-    assert (result.stderr, result.stdout.split()) == ("", ["True", "True", "False"])
+    assert (result.stderr, result.stdout.split()) == ("", ["True"] * 3)
 
 
 @pytest.mark.parametrize(

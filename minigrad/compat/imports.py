@@ -8,8 +8,8 @@ from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 import minigrad
+from minigrad._left_out import POINTER
 from minigrad.compat.version import TORCH_VERSION
-from minigrad.left_out import POINTER
 
 # Files of PyTorch's that scripts import from. Where minigrad has no such file, the package around
 # it has the contents, and stands in for it.

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 from minigrad.optim import lr_scheduler
 from minigrad.optim.adadelta import Adadelta
 from minigrad.optim.adagrad import Adagrad

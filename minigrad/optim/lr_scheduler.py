@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Sequence
 from types import FunctionType
 from typing import TYPE_CHECKING, Any, SupportsFloat
 
-from minigrad.core.errors import warn
-from minigrad.left_out import missing
+from minigrad._left_out import missing
+from minigrad.extend import warn
 from minigrad.optim.optimizer import Optimizer
 
 __all__ = [

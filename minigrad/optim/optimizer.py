@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from minigrad import Tensor, enable_grad, no_grad
-from minigrad.nn.module import reset_grads
+from minigrad.nn.modules.module import reset_grads
 
 Group = dict[str, Any]
 Params = Iterable[Tensor] | Iterable[tuple[str, Tensor]] | Iterable[Group]

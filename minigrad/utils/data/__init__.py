@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from minigrad.left_out import missing
+from minigrad._left_out import missing
 from minigrad.utils.data.collate import default_collate
 from minigrad.utils.data.dataloader import DataLoader
 from minigrad.utils.data.dataset import (

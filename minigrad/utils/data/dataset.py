@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Generic, TypeVar
 
 from minigrad import Generator, Tensor, default_generator, randperm
-from minigrad.core.errors import warn
+from minigrad.extend import warn
 
 Sample = TypeVar("Sample", covariant=True)
 
