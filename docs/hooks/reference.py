@@ -66,8 +66,13 @@ def on_files(files: Files, config: MkDocsConfig) -> None:
     add("minigrad.Tensor", inspect.getdoc(minigrad.Tensor), _tensor_names())
     for module in _submodules(minigrad):
         names = _names(module)
-        if any(_source_path(name.value) not in _homes for name in names):
+        if not all(map(_is_listed, names)):
             add(module.__name__, inspect.getdoc(module), names)
+
+
+def _is_listed(name: Name) -> bool:
+    on_top = name.short in minigrad.__all__ and getattr(minigrad, name.short) is name.value
+    return on_top or _source_path(name.value) in _homes
 
 
 def _submodules(package: ModuleType) -> Iterator[ModuleType]:
@@ -82,11 +87,13 @@ def _submodules(package: ModuleType) -> Iterator[ModuleType]:
 
 def _names(module: ModuleType) -> list[Name]:
     values = {name: getattr(module, name) for name in module.__all__}
-    return [
-        Name(f"{module.__name__}.{name}", value, value.__module__ if callable(value) else "")
-        for name, value in values.items()
-        if not inspect.ismodule(value)
-    ]
+    names = []
+    for name, value in values.items():
+        if not inspect.ismodule(value):
+            kin = values.get(name.removesuffix("_"), value)  # `sin_` belongs with `sin`
+            home = kin.__module__ if callable(kin) else ""
+            names.append(Name(f"{module.__name__}.{name}", value, home))
+    return names
 
 
 def _tensor_names() -> list[Name]:
@@ -111,7 +118,8 @@ def _by_subject(names: list[Name], file: str) -> list[str]:
     if len(names) <= FEW:
         return _entries(names, file, level=2)
     subjects = defaultdict(list)
-    for name in sorted(names, key=lambda name: (not name.module, name.module)):  # kin stay together
+    # In the order of the files, so that related subjects stay together.
+    for name in sorted(names, key=lambda name: (not name.module, name.module.replace("._", "."))):
         subjects[_subject(name.module)].append(name)
     if len(subjects) == 1:
         return _entries(names, file, level=2)
