@@ -12,13 +12,37 @@ import math
 import pkgutil
 from typing import TYPE_CHECKING, Any
 
-from minigrad import _left_out, _moved, ops
+from minigrad import _left_out, _moved, _speed, ops
+from minigrad._speed import (
+    get_num_threads,
+    set_float32_matmul_precision,
+    set_num_threads,
+    use_deterministic_algorithms,
+)
 from minigrad._tensor import Tensor
-from minigrad._tensor.legacy import FloatTensor, LongTensor
+from minigrad._tensor.legacy import (
+    BoolTensor,
+    ByteTensor,
+    CharTensor,
+    DoubleTensor,
+    FloatTensor,
+    HalfTensor,
+    IntTensor,
+    LongTensor,
+    ShortTensor,
+)
 from minigrad._tensor.printing import set_printoptions
-from minigrad._tensor.queries import broadcast_shapes, finfo, is_tensor, numel, result_type
+from minigrad._tensor.queries import (
+    broadcast_shapes,
+    finfo,
+    iinfo,
+    is_floating_point,
+    is_tensor,
+    numel,
+    result_type,
+)
 from minigrad._tensor.size import Size
-from minigrad.backend.devices import device
+from minigrad.backend.devices import device, get_default_device, set_default_device
 from minigrad.backend.dtypes import bool_ as bool
 from minigrad.backend.dtypes import (
     dtype,
@@ -35,6 +59,7 @@ from minigrad.backend.dtypes import (
 )
 from minigrad.extend import enable_grad, inference_mode, is_grad_enabled, no_grad, set_grad_enabled
 from minigrad.ops import *  # noqa: F403
+from minigrad.ops.creation.ranges import inclusive_range as _inclusive_range
 from minigrad.random import (
     Generator,
     default_generator,
@@ -48,9 +73,16 @@ from minigrad.random import (
 __version__ = "0.1.0"
 
 __all__ = [
+    "BoolTensor",
+    "ByteTensor",
+    "CharTensor",
+    "DoubleTensor",
     "FloatTensor",
     "Generator",
+    "HalfTensor",
+    "IntTensor",
     "LongTensor",
+    "ShortTensor",
     "Size",
     "Tensor",
     "bool",
@@ -66,9 +98,12 @@ __all__ = [
     "float16",
     "float32",
     "float64",
+    "get_default_device",
     "get_default_dtype",
+    "get_num_threads",
     "get_rng_state",
     "half",
+    "iinfo",
     "inf",
     "inference_mode",
     "initial_seed",
@@ -77,6 +112,7 @@ __all__ = [
     "int32",
     "int64",
     "int8",
+    "is_floating_point",
     "is_grad_enabled",
     "is_tensor",
     "load",
@@ -89,24 +125,33 @@ __all__ = [
     "result_type",
     "save",
     "seed",
+    "set_default_device",
     "set_default_dtype",
+    "set_float32_matmul_precision",
     "set_grad_enabled",
+    "set_num_threads",
     "set_printoptions",
     "set_rng_state",
     "uint8",
+    "use_deterministic_algorithms",
 ]
 __all__ += ops.__all__
 
 half, float, double, int, long = float16, float32, float64, int32, int64
 e, inf, nan, pi = math.e, math.inf, math.nan, math.pi
 
+# These two stay out of `__all__`, so that `from minigrad import *` leaves Python's own alone.
+compile, range = _speed.compile, _inclusive_range
+
 if TYPE_CHECKING:
     from minigrad import autograd as autograd
     from minigrad import compat as compat
     from minigrad import cuda as cuda
     from minigrad import debug as debug
+    from minigrad import distributions as distributions
     from minigrad import exercises as exercises
     from minigrad import func as func
+    from minigrad import linalg as linalg
     from minigrad import named as named
     from minigrad import nn as nn
     from minigrad import optim as optim
@@ -125,7 +170,12 @@ else:
 
 def __dir__() -> list[str]:
     submodules = [module.name for module in pkgutil.iter_modules(__path__)]  # noqa: F405
-    return [*__all__, *[name for name in submodules if not name.startswith("_")]]
+    return [
+        *__all__,
+        "compile",
+        "range",
+        *[name for name in submodules if not name.startswith("_")],
+    ]
 
 
 _moved.install()

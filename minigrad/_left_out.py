@@ -17,9 +17,9 @@ PARTS = {
     "sparse tensors": "sparse sparse_coo sparse_csr sparse_coo_tensor sparse_csr_tensor to_sparse "
     "to_dense",
     "quantized tensors": "ao quantization quantize_per_tensor dequantize qint8 quint8 qint32",
-    "matrix decompositions and solvers": "linalg inverse pinverse det logdet svd qr cholesky",
+    "most matrix decompositions": "pinverse pinv lstsq qr cholesky lu eig eigh eigvals matrix_rank",
     "Fourier transforms": "fft stft istft",
-    "compilation and export": "compile compiler jit fx export onnx",
+    "compilation and export": "compiler jit fx export onnx",
     "automatic mixed precision": "amp autocast GradScaler",
     "training on several devices": "distributed multiprocessing parallel DataParallel",
     "special functions": "special",
@@ -29,31 +29,17 @@ PARTS = {
 
 # Well-known names whose work is easily done with what minigrad has.
 INSTEAD = {
-    "addmm": "input + a @ b",
-    "concat concatenate hstack vstack": "cat",
-    "clip": "clamp",
     "storage": "untyped_storage",
-    "type": "to(dtype)",
-    "reshape_as": "reshape(other.shape)",
-    "swapaxes swapdims": "transpose",
-    "tile": "Tensor.repeat",
-    "trace": "x.diagonal().sum()",
-    "lerp": "start + weight * (end - start)",
-    "count_nonzero": "(x != 0).sum()",
-    "take_along_dim": "gather",
-    "tensordot": "einsum",
-    "vmap": "func.vmap",
-    "IntTensor DoubleTensor HalfTensor ByteTensor BoolTensor": "tensor(data, dtype=...)",
+    "swapdims": "transpose",
+    "moveaxis": "movedim",
     "short byte char": "to(dtype)",
-    "new new_tensor": "tensor(data, dtype=x.dtype, device=x.device)",
-    "ravel": "flatten",
-    "clamp_min clamp_max": "clamp",
-    "multiply": "mul",
-    "divide": "div",
-    "subtract": "sub",
+    "new": "new_tensor",
     "ndimension": "dim",
     "newaxis": "None",
-    "randint_like": "randint(low, high, x.shape)",
+    "histc": "histogram",
+    "logdet": "det(x).log()",
+    "matrix_norm": "linalg.norm",
+    "svdvals": "linalg.svd(x).S",
     "names rename refine_names align_to align_as": "minigrad.named",
     "Softmax": "nn.functional.softmax",
     "LogSoftmax": "nn.functional.log_softmax",
@@ -73,16 +59,13 @@ INSTEAD = {
 
 # Well-known attributes of PyTorch's tensors. Any other gets Python's ordinary error.
 METHODS = """
-H addcdiv addcmul addmm align_as align_to angle argwhere as_subclass atan2 bfloat16 bincount byte
-cfloat char cholesky clamp_max clamp_max_ clamp_min clamp_min_ clip clip_ conj count_nonzero cross
-cumsum_ dequantize det diff dist divide expm1 exponential_ fill_diagonal_ fmod get_device imag
-index_copy index_copy_ index_fill index_fill_ index_put inverse is_complex is_cpu is_inference
-is_set_to is_sparse itemsize kron kthvalue layout lerp logdet logical_xor masked_scatter
-matrix_power mode moveaxis multiply names nan_to_num nanmean nansum nbytes ndimension negative new
-new_empty new_tensor pin_memory put_ qr quantile random_ ravel real refine_names
-register_post_accumulate_grad_hook rename repeat_interleave reshape_as resize_ scatter_reduce
-scatter_reduce_ set_ share_memory_ short storage subtract svd swapaxes swapdims take take_along_dim
-tensor_split tile to_dense to_sparse trace transpose_ tril_ triu_ trunc type unflatten unfold unique
+H align_as align_to angle argwhere as_subclass bfloat16 byte cfloat char cholesky conj cumsum_
+dequantize diff exponential_ fill_diagonal_ get_device imag index_copy index_copy_ index_fill
+index_fill_ index_put is_complex is_cpu is_inference is_set_to is_sparse itemsize kron kthvalue
+layout logdet masked_scatter matrix_power mode moveaxis names nanmean nansum nbytes ndimension new
+put_ qr quantile real refine_names register_post_accumulate_grad_hook rename resize_ scatter_reduce
+scatter_reduce_ set_ share_memory_ short storage swapdims take tensor_split to_dense to_sparse
+transpose_ tril_ triu_
 """
 
 # The same for PyTorch's modules and containers.
@@ -160,6 +143,6 @@ class LeftOutFinder:
 
 
 def explain_imports() -> None:
-    """Make `import minigrad.linalg` and `from minigrad import linalg` give the reason too."""
+    """Make `import minigrad.fft` and `from minigrad import fft` give the reason too."""
     if LeftOutFinder not in sys.meta_path:
         sys.meta_path.append(LeftOutFinder)

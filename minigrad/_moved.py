@@ -86,7 +86,8 @@ SCATTERED = {
     },
     "ops.arguments": {"ops.spellings": "numpy_keywords tensor_op"},
     "ops.arithmetic": {
-        "ops.pointwise.arithmetic": "Add Mul add addcdiv_ addcmul_ lerp_ mul neg positive rsub sub",
+        "ops.pointwise.arithmetic": "Add Mul add mul neg positive rsub sub",
+        "_moved": "addcdiv_ addcmul_ lerp_",
         "ops.pointwise.division": "div floor_divide rdiv reciprocal remainder true_divide",
         "ops.pointwise.powers": "pow square",
     },
@@ -170,6 +171,18 @@ SCATTERED = {
         "nn.functional.pooling": "max_pool2d=max_of_windows",
     },
 }
+
+
+def lerp_(input: Tensor, end: Tensor, weight: Any) -> Tensor:
+    return input.lerp_(end, weight)
+
+
+def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    return input.addcmul_(tensor1, tensor2, value=value)
+
+
+def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1) -> Tensor:
+    return input.addcdiv_(tensor1, tensor2, value=value)
 
 
 def order_of_tensor(tensor: Tensor) -> list[int] | None:

@@ -68,7 +68,7 @@ class Generator:
 
     def get_state(self) -> Tensor:
         """Return the generator's state as a uint8 tensor, for `set_state`."""
-        return tensor(self._stream.save())
+        return tensor(self._stream.save(), device="cpu")
 
     def set_state(self, new_state: Tensor) -> Generator:
         """Go back to a state from `get_state`, so that the same numbers follow."""

@@ -13,7 +13,7 @@ import numpy as np
 from minigrad._left_out import LeftOutMethods
 from minigrad._tensor.exporting import ExportingMethods
 from minigrad._tensor.gradients import GradientMethods
-from minigrad._tensor.legacy import legacy_array
+from minigrad._tensor.legacy import LegacyMethods, legacy_array
 from minigrad._tensor.pickling import PicklingMethods
 from minigrad._tensor.printing import format_tensor
 from minigrad._tensor.size import Size
@@ -25,6 +25,7 @@ from minigrad.ops.copy import CopyMethods
 from minigrad.ops.creation.constants import CreationMethods
 from minigrad.ops.indexing.brackets import BracketMethods
 from minigrad.ops.indexing.gather_scatter import GatherScatterMethods
+from minigrad.ops.linear_algebra import LinearAlgebraMethods
 from minigrad.ops.matrix_products import MatrixProductMethods
 from minigrad.ops.pointwise.activations import ActivationMethods
 from minigrad.ops.pointwise.arithmetic import ArithmeticMethods
@@ -38,8 +39,10 @@ from minigrad.ops.pointwise.masking import MaskingMethods
 from minigrad.ops.pointwise.powers import PowerMethods
 from minigrad.ops.pointwise.rounding import RoundingMethods
 from minigrad.ops.pointwise.trigonometry import TrigonometryMethods
+from minigrad.ops.pointwise.updates import UpdateMethods
 from minigrad.ops.random.sampling import SamplingMethods
 from minigrad.ops.reduction.all_any import TruthMethods
+from minigrad.ops.reduction.counting import CountingMethods
 from minigrad.ops.reduction.cumulative import CumulativeMethods
 from minigrad.ops.reduction.min_max import MinMaxMethods
 from minigrad.ops.reduction.norms import NormMethods
@@ -66,6 +69,7 @@ class Tensor(
     ClampingMethods,
     ComparisonMethods,
     CopyMethods,
+    CountingMethods,
     CreationMethods,
     CumulativeMethods,
     DivisionMethods,
@@ -76,6 +80,7 @@ class Tensor(
     FlipRollMethods,
     GatherScatterMethods,
     GradientMethods,
+    LinearAlgebraMethods,
     LogicMethods,
     MaskingMethods,
     MatrixProductMethods,
@@ -96,7 +101,9 @@ class Tensor(
     TriangleMethods,
     TrigonometryMethods,
     TruthMethods,
+    UpdateMethods,
     VarianceMethods,
+    LegacyMethods,
     LeftOutMethods,
 ):
     """An n-dimensional array of numbers that can remember how it was computed.

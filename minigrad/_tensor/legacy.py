@@ -22,7 +22,9 @@ def legacy_array(args: tuple[Any, ...], dtype: dtypes.NumpyDtype) -> Array:
     data = args[0] if len(args) == 1 else None
     if isinstance(data, np.ndarray) and data.dtype == dtype:
         return parsing.shareable(data)  # unlike `tensor(...)`, these copy only if they must
-    if isinstance(data, Sequence | np.ndarray) and not isinstance(data, Size):
+    if parsing.is_table(data) or (
+        isinstance(data, Sequence | np.ndarray) and not isinstance(data, Size)
+    ):
         return parsing.array_from(data, dtype)
     return np.empty(new_shape(args or (0,)), dtype)
 
@@ -42,6 +44,9 @@ class LegacyType(type):
     def __instancecheck__(cls, instance: object) -> bool:
         return isinstance(instance, Tensor) and instance.dtype is cls.dtype and not instance.is_cuda
 
+    def __repr__(cls) -> str:
+        return f"<class 'torch.{cls.__name__}'>"
+
 
 class FloatTensor(metaclass=LegacyType):
     """The old way to make a float32 tensor, from data or from sizes."""
@@ -53,3 +58,89 @@ class LongTensor(metaclass=LegacyType):
     """The old way to make an int64 tensor, from data or from sizes."""
 
     dtype = dtypes.int64
+
+
+class DoubleTensor(metaclass=LegacyType):
+    """The old way to make a tensor of float64, from data or from sizes."""
+
+    dtype = dtypes.float64
+
+
+class HalfTensor(metaclass=LegacyType):
+    """The old way to make a tensor of float16, from data or from sizes."""
+
+    dtype = dtypes.float16
+
+
+class IntTensor(metaclass=LegacyType):
+    """The old way to make a tensor of int32, from data or from sizes."""
+
+    dtype = dtypes.int32
+
+
+class ShortTensor(metaclass=LegacyType):
+    """The old way to make a tensor of int16, from data or from sizes."""
+
+    dtype = dtypes.int16
+
+
+class CharTensor(metaclass=LegacyType):
+    """The old way to make a tensor of int8, from data or from sizes."""
+
+    dtype = dtypes.int8
+
+
+class ByteTensor(metaclass=LegacyType):
+    """The old way to make a tensor of uint8, from data or from sizes."""
+
+    dtype = dtypes.uint8
+
+
+class BoolTensor(metaclass=LegacyType):
+    """The old way to make a tensor of bool, from data or from sizes."""
+
+    dtype = dtypes.bool_
+
+
+_CLASSES = [
+    FloatTensor,
+    LongTensor,
+    DoubleTensor,
+    HalfTensor,
+    IntTensor,
+    ShortTensor,
+    CharTensor,
+    ByteTensor,
+    BoolTensor,
+]
+
+
+@public
+def legacy_type(input: Tensor, dtype: Any = None, non_blocking: bool = False) -> Any:
+    """The old name of the tensor's kind; or a conversion to a dtype, such a name, or its class.
+
+    >>> torch.ones(2).type(), torch.ones(2).type(torch.LongTensor)
+    ('torch.FloatTensor', tensor([1, 1]))
+    """
+    kinds: dict[str, tuple[str, dtypes.dtype]] = {}
+    for cls in _CLASSES:
+        kinds[f"torch.{cls.__name__}"] = "cpu", cls.dtype
+        kinds[f"torch.cuda.{cls.__name__}"] = "cuda", cls.dtype
+    if dtype is None:
+        return next(
+            name for name, kind in kinds.items() if kind == (input.device.type, input.dtype)
+        )
+    if isinstance(dtype, dtypes.dtype):
+        return input.to(dtype)
+    if isinstance(dtype, type) and issubclass(dtype, Tensor):
+        return input.to("cpu", dtypes.get_default_dtype())
+    if not isinstance(dtype, LegacyType | str):
+        raise TypeError(f"type() takes a dtype such as torch.float32, not {dtype!r}")
+    name = dtype if isinstance(dtype, str) else f"torch.{dtype.__name__}"
+    if name not in kinds:
+        raise ValueError(f"invalid type: {name!r}. Pass a dtype, such as torch.float32.")
+    return input.to(*kinds[name])
+
+
+class LegacyMethods:
+    type = legacy_type

@@ -62,3 +62,23 @@ class finfo:
         names = "resolution min max eps smallest_normal tiny".split()
         numbers = ", ".join(f"{name}={getattr(self, name):g}" for name in names)
         return f"finfo({numbers}, dtype={self.dtype})"
+
+
+@tensor_op
+def is_floating_point(input: Tensor) -> bool:
+    """Whether the elements are floats."""
+    return input.is_floating_point()
+
+
+class iinfo:
+    """The limits of an integer dtype: `min`, `max`, `bits`."""
+
+    def __init__(self, type: dtypes.dtype) -> None:
+        numpy = dtypes.numpy_dtype(type, dtypes.float32.numpy)
+        if numpy.kind not in "iu":
+            raise TypeError(f"iinfo describes integer dtypes, and {type} is not one")
+        info = np.iinfo(numpy)
+        self.bits, self.dtype, self.min, self.max = info.bits, numpy.name, info.min, info.max
+
+    def __repr__(self) -> str:
+        return f"iinfo(min={self.min:g}, max={self.max:g}, dtype={self.dtype})"

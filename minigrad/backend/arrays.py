@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from minigrad.backend import gpu
-from minigrad.backend.devices import CPU, CUDA, DeviceLike, device
+from minigrad.backend.devices import CPU, CUDA, DeviceLike, device, get_default_device
 from minigrad.backend.layout import Layout, memory_order, packed
 
 Array: TypeAlias = Any  # a numpy.ndarray, or its twin on the GPU
@@ -37,7 +37,7 @@ def library_of(array: Array) -> Any:
 
 def library_for(where: DeviceLike | None) -> Any:
     """Read a `device=` argument."""
-    place = CPU if where is None else device(where)
+    place = get_default_device() if where is None else device(where)
     if place.type == "cpu":
         return np
     if place.index:
@@ -120,8 +120,16 @@ def put(target: Array, key: tuple[Any, ...], values: Array) -> None:
 
 def floor_divide(a: Array, b: Array) -> Array:
     """`a // b`, exact as in Python: 1 // 0.1 is 9, because 0.1 is stored a little too large."""
-    on_host = all(isinstance(x, np.ndarray | np.generic | int | float) for x in (a, b))
-    return a // b if on_host else gpu.floor_divide(a, b)
+    return a // b if _on_host(a, b) else gpu.floor_divide(a, b)
+
+
+def fmod(a: Array, b: Array) -> Array:
+    """The remainder that has the sign of `a`, exact for integers of any size."""
+    return np.fmod(a, b) if _on_host(a, b) else gpu.fmod(a, b)
+
+
+def _on_host(*operands: Array) -> bool:
+    return all(isinstance(x, np.ndarray | np.generic | int | float) for x in operands)
 
 
 def add_at(target: Array, key: Any, values: Array) -> None:

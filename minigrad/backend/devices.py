@@ -1,4 +1,4 @@
-"""Names for the places where a tensor can live."""
+"""Devices: names for the places where a tensor can live."""
 
 from __future__ import annotations
 
@@ -39,3 +39,18 @@ class device:
 DeviceLike: TypeAlias = device | str | int
 
 CPU, CUDA = device("cpu"), device("cuda:0")
+
+
+_default = CPU
+
+
+def get_default_device() -> device:
+    """Where factories put a tensor when they are given no `device`."""
+    return _default
+
+
+def set_default_device(device: DeviceLike | None) -> None:
+    """Choose where factories put a tensor when they are given no `device`. None is the CPU."""
+    global _default
+    place = CPU if device is None else type(CPU)(device)  # the parameter hides the class
+    _default = CUDA if str(place) == "cuda" else place

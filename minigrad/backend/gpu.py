@@ -137,6 +137,15 @@ def floor_divide(a: Any, b: Any) -> Any:
     return cupy.where(cupy.equal(b, 0), a / b, cupy.copysign(quotient, a / b))
 
 
+def fmod(a: Any, b: Any) -> Any:
+    # CuPy's fmod takes integers through floats, which round above 2 ** 53. Its `%` does not.
+    cupy = library()
+    if cupy.result_type(a, b).kind == "f":
+        return cupy.fmod(a, b)
+    rest = a % b  # has the sign of `b`
+    return cupy.where((rest != 0) & ((a < 0) != (b < 0)), rest - b, rest)
+
+
 def erf(array: Any) -> Any:
     result = importlib.import_module("cupyx.scipy.special").erf(array)
     return result.astype(array.dtype, copy=False)  # CuPy answers float16 with float64

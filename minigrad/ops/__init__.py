@@ -15,7 +15,7 @@ from minigrad.ops.creation.constants import (
     zeros_like,
 )
 from minigrad.ops.creation.from_data import as_tensor, asarray, from_dlpack, from_numpy, tensor
-from minigrad.ops.creation.ranges import arange, eye, linspace
+from minigrad.ops.creation.ranges import arange, eye, linspace, logspace
 from minigrad.ops.einstein_sum import einsum
 from minigrad.ops.indexing.brackets import nonzero
 from minigrad.ops.indexing.gather_scatter import (
@@ -25,11 +25,21 @@ from minigrad.ops.indexing.gather_scatter import (
     masked_select,
     scatter,
     scatter_add,
+    take_along_dim,
 )
-from minigrad.ops.matrix_products import bmm, dot, matmul, mm, mv, outer
+from minigrad.ops.linear_algebra import det, inverse, svd
+from minigrad.ops.matrix_products import addmm, bmm, cross, dot, matmul, mm, mv, outer, tensordot
 from minigrad.ops.pointwise.activations import relu, sigmoid
-from minigrad.ops.pointwise.arithmetic import abs, add, mul, neg, sub
-from minigrad.ops.pointwise.clamping import clamp, maximum, minimum
+from minigrad.ops.pointwise.arithmetic import abs, add, mul, multiply, neg, negative, sub, subtract
+from minigrad.ops.pointwise.clamping import (
+    clamp,
+    clamp_max,
+    clamp_min,
+    clip,
+    maximum,
+    minimum,
+    nan_to_num,
+)
 from minigrad.ops.pointwise.comparison import (
     allclose,
     eq,
@@ -44,46 +54,81 @@ from minigrad.ops.pointwise.comparison import (
     lt,
     ne,
 )
-from minigrad.ops.pointwise.division import div, floor_divide, reciprocal, remainder, true_divide
+from minigrad.ops.pointwise.division import (
+    div,
+    divide,
+    floor_divide,
+    fmod,
+    reciprocal,
+    remainder,
+    true_divide,
+)
 from minigrad.ops.pointwise.error_function import erf
-from minigrad.ops.pointwise.exp_log import exp, log, log1p, log2, log10
-from minigrad.ops.pointwise.logic import logical_and, logical_not, logical_or
+from minigrad.ops.pointwise.exp_log import exp, exp2, expm1, log, log1p, log2, log10
+from minigrad.ops.pointwise.logic import (
+    bitwise_and,
+    bitwise_not,
+    bitwise_or,
+    bitwise_xor,
+    logical_and,
+    logical_not,
+    logical_or,
+    logical_xor,
+)
 from minigrad.ops.pointwise.masking import masked_fill, where
 from minigrad.ops.pointwise.powers import pow, rsqrt, sqrt, square
-from minigrad.ops.pointwise.rounding import ceil, floor, round, sign
-from minigrad.ops.pointwise.trigonometry import acos, asin, atan, cos, cosh, sin, sinh, tan, tanh
+from minigrad.ops.pointwise.rounding import ceil, floor, round, sign, trunc
+from minigrad.ops.pointwise.trigonometry import (
+    acos,
+    asin,
+    atan,
+    atan2,
+    cos,
+    cosh,
+    sin,
+    sin_,
+    sinh,
+    tan,
+    tanh,
+)
+from minigrad.ops.pointwise.updates import addcdiv, addcmul, lerp
 from minigrad.ops.random.factories import (
     normal,
     rand,
     rand_like,
     randint,
+    randint_like,
     randn,
     randn_like,
     randperm,
 )
 from minigrad.ops.random.sampling import bernoulli, multinomial
 from minigrad.ops.reduction.all_any import all, any
+from minigrad.ops.reduction.counting import bincount, count_nonzero, histogram, unique
 from minigrad.ops.reduction.cumulative import cumprod, cumsum
 from minigrad.ops.reduction.min_max import amax, amin, argmax, argmin, max, min
-from minigrad.ops.reduction.norms import norm
+from minigrad.ops.reduction.norms import cdist, dist, norm
 from minigrad.ops.reduction.softmax_logsumexp import log_softmax, logsumexp, softmax
 from minigrad.ops.reduction.sort_topk import argsort, median, sort, topk
 from minigrad.ops.reduction.sum_mean_prod import mean, prod, sum
-from minigrad.ops.reduction.var_std import std, var
-from minigrad.ops.shape.cat_stack import cat, stack
-from minigrad.ops.shape.expanding import broadcast_to
+from minigrad.ops.reduction.var_std import std, std_mean, var, var_mean
+from minigrad.ops.shape.cat_stack import cat, concat, concatenate, hstack, stack, vstack
+from minigrad.ops.shape.expanding import broadcast_to, meshgrid, repeat_interleave, tile
 from minigrad.ops.shape.flip_roll import flip, roll
-from minigrad.ops.shape.reshaping import flatten, reshape, squeeze, unsqueeze
+from minigrad.ops.shape.reshaping import flatten, ravel, reshape, squeeze, unflatten, unsqueeze
 from minigrad.ops.shape.slicing import diagonal, narrow, select
 from minigrad.ops.shape.splitting import chunk, split, unbind
 from minigrad.ops.shape.strided import as_strided
-from minigrad.ops.shape.transposing import movedim, permute, t, transpose
-from minigrad.ops.shape.triangles import diag, tril, triu
+from minigrad.ops.shape.transposing import movedim, permute, swapaxes, t, transpose
+from minigrad.ops.shape.triangles import diag, diag_embed, trace, tril, triu
 
 __all__ = [
     "abs",
     "acos",
     "add",
+    "addcdiv",
+    "addcmul",
+    "addmm",
     "all",
     "allclose",
     "amax",
@@ -98,22 +143,40 @@ __all__ = [
     "asarray",
     "asin",
     "atan",
+    "atan2",
     "bernoulli",
+    "bincount",
+    "bitwise_and",
+    "bitwise_not",
+    "bitwise_or",
+    "bitwise_xor",
     "bmm",
     "broadcast_to",
     "cat",
+    "cdist",
     "ceil",
     "chunk",
     "clamp",
+    "clamp_max",
+    "clamp_min",
+    "clip",
     "clone",
+    "concat",
+    "concatenate",
     "cos",
     "cosh",
+    "count_nonzero",
+    "cross",
     "cumprod",
     "cumsum",
+    "det",
     "detach",
     "diag",
+    "diag_embed",
     "diagonal",
+    "dist",
     "div",
+    "divide",
     "dot",
     "einsum",
     "empty",
@@ -122,11 +185,14 @@ __all__ = [
     "equal",
     "erf",
     "exp",
+    "exp2",
+    "expm1",
     "eye",
     "flatten",
     "flip",
     "floor",
     "floor_divide",
+    "fmod",
     "from_dlpack",
     "from_numpy",
     "full",
@@ -134,13 +200,17 @@ __all__ = [
     "gather",
     "ge",
     "gt",
+    "histogram",
+    "hstack",
     "index_add",
     "index_select",
+    "inverse",
     "isclose",
     "isfinite",
     "isinf",
     "isnan",
     "le",
+    "lerp",
     "linspace",
     "log",
     "log10",
@@ -150,6 +220,8 @@ __all__ = [
     "logical_and",
     "logical_not",
     "logical_or",
+    "logical_xor",
+    "logspace",
     "logsumexp",
     "lt",
     "masked_fill",
@@ -159,16 +231,20 @@ __all__ = [
     "maximum",
     "mean",
     "median",
+    "meshgrid",
     "min",
     "minimum",
     "mm",
     "movedim",
     "mul",
     "multinomial",
+    "multiply",
     "mv",
+    "nan_to_num",
     "narrow",
     "ne",
     "neg",
+    "negative",
     "nonzero",
     "norm",
     "normal",
@@ -181,12 +257,15 @@ __all__ = [
     "rand",
     "rand_like",
     "randint",
+    "randint_like",
     "randn",
     "randn_like",
     "randperm",
+    "ravel",
     "reciprocal",
     "relu",
     "remainder",
+    "repeat_interleave",
     "reshape",
     "roll",
     "round",
@@ -197,6 +276,7 @@ __all__ = [
     "sigmoid",
     "sign",
     "sin",
+    "sin_",
     "sinh",
     "softmax",
     "sort",
@@ -206,20 +286,33 @@ __all__ = [
     "squeeze",
     "stack",
     "std",
+    "std_mean",
     "sub",
+    "subtract",
     "sum",
+    "svd",
+    "swapaxes",
     "t",
+    "take_along_dim",
     "tan",
     "tanh",
     "tensor",
+    "tensordot",
+    "tile",
     "topk",
+    "trace",
     "transpose",
     "tril",
     "triu",
     "true_divide",
+    "trunc",
     "unbind",
+    "unflatten",
+    "unique",
     "unsqueeze",
     "var",
+    "var_mean",
+    "vstack",
     "where",
     "zeros",
     "zeros_like",

@@ -181,6 +181,10 @@ class CopyMethods:
             raise RuntimeError(f"cuda() moves to the GPU, not to {device!r}; use to({device!r})")
         return to(self, device or devices.CUDA)
 
+    def pin_memory(self: Any) -> Tensor:
+        """The tensor itself: minigrad has no pinned memory, which would change only the speed."""
+        return to(self)
+
     def type_as(self: Any, other: Tensor) -> Tensor:
         """`to(other)`."""
         check_tensor(other, "other")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from minigrad.backend.arrays import Array
 from minigrad.backend.layout import broadcast
 from minigrad.extend import Bilinear, OperandError, Tensor, apply, renamed, write_out
-from minigrad.ops.arguments import check_same_dtype, check_tensor
+from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, dim_of
 from minigrad.ops.shape.reshaping import reshape_temporary
-from minigrad.ops.spellings import operator, tensor_op
+from minigrad.ops.spellings import operator, public, tensor_op
 
 
 class Mm(Bilinear):
@@ -165,6 +166,68 @@ def outer(input: Tensor, vec2: Tensor, *, out: Tensor | None = None) -> Tensor:
     return result if out is None else write_out(out, result)
 
 
+@tensor_op
+def addmm(
+    input: Tensor,
+    mat1: Tensor,
+    mat2: Tensor,
+    *,
+    beta: Number = 1,
+    alpha: Number = 1,
+    out: Tensor | None = None,
+) -> Tensor:
+    """`beta * input + alpha * (mat1 @ mat2)`."""
+    product = mm(mat1, mat2)
+    check_same_dtype("addmm", input, product)
+    start = input.expand(product.shape)
+    if beta != 1:  # a beta of 0 hides even NaN
+        start = start * beta if beta else start.masked_fill(start.new_ones(()).bool(), 0)
+    result = renamed(product * alpha + start if alpha != 1 else product + start, "AddmmBackward0")
+    return result if out is None else write_out(out, result)
+
+
+@public
+def tensordot(a: Tensor, b: Tensor, dims: Any = 2) -> Tensor:
+    """Multiply and sum over the last `dims` dims of `a` and the first of `b`, or two lists."""
+    for tensor in a, b:
+        check_tensor(tensor, "each factor of tensordot")
+    if isinstance(dims, int):
+        if not 0 <= dims <= min(a.ndim, b.ndim):
+            raise RuntimeError(f"dims must be from 0 to {min(a.ndim, b.ndim)}, but is {dims}")
+        dims = range(-dims, 0), range(dims)
+    inner_a, inner_b = ([dim_of(dim, x.ndim) for dim in own] for x, own in zip((a, b), dims))
+    if [a.shape[dim] for dim in inner_a] != [b.shape[dim] for dim in inner_b]:
+        raise RuntimeError(
+            f"the dims {inner_a} of {tuple(a.shape)} and {inner_b} of {tuple(b.shape)} must match"
+        )
+    outer_a = [dim for dim in range(a.ndim) if dim not in inner_a]
+    outer_b = [dim for dim in range(b.ndim) if dim not in inner_b]
+    down, across = [a.shape[dim] for dim in outer_a], [b.shape[dim] for dim in outer_b]
+    length = math.prod(a.shape[dim] for dim in inner_a)
+    rows = a.permute(outer_a + inner_a).reshape(math.prod(down), length)
+    columns = b.permute(inner_b + outer_b).reshape(length, math.prod(across))
+    return (rows @ columns).view(down + across)
+
+
+@tensor_op
+def cross(input: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
+    """The cross product of 3-vectors that lie along `dim`: by default, the first of size 3."""
+    check_tensor(other, "other")
+    check_same_dtype("cross", input, other)
+    if dim is None:
+        dim = input.shape.index(3) if 3 in input.shape else 0
+    dim = dim_of(dim, input.ndim)
+    if input.ndim != other.ndim or {input.shape[dim : dim + 1], other.shape[dim : dim + 1]} != {
+        (3,)
+    }:
+        raise RuntimeError(
+            f"cross needs as many dims in both, and size 3 in dim {dim}, but got the shapes "
+            f"{tuple(input.shape)} and {tuple(other.shape)}"
+        )
+    turned = input * other.roll(-1, dim) - input.roll(-1, dim) * other
+    return renamed(turned.roll(-1, dim), "LinalgCrossBackward0")
+
+
 class MatrixProductMethods:
     bmm = bmm
     dot = dot
@@ -172,4 +235,6 @@ class MatrixProductMethods:
     mm = mm
     mv = mv
     outer = outer
+    addmm = addmm
+    cross = cross
     __matmul__ = operator(matmul)

@@ -33,6 +33,8 @@ def _check_layout(array: Any) -> None:
 
 def array_from(data: Any, dtype: NumpyDtype | None = None) -> Array:
     """A new array from an array, a number, or nested sequences of them."""
+    if is_table(data):
+        data = _column(data)
     if isinstance(data, np.ndarray):
         _check_layout(data)
         if dtype is None:
@@ -61,10 +63,22 @@ def array_from(data: Any, dtype: NumpyDtype | None = None) -> Array:
     return QUIET.copy().run(np.array, items, dtype).reshape(shape)
 
 
+def is_table(value: Any) -> bool:
+    """Whether it is one of pandas' containers, which we know without importing pandas."""
+    return hasattr(value, "iloc") and hasattr(value, "to_numpy")
+
+
+def _column(table: Any) -> Any:
+    if table.ndim != 1:
+        raise ValueError("could not determine the shape of a DataFrame; pass its .to_numpy()")
+    values = table.to_numpy(copy=True)
+    return list(values) if values.dtype == object else values
+
+
 def _is_row(value: Any) -> bool:
     if isinstance(value, np.ndarray):
         return value.ndim > 0
-    return isinstance(value, Sequence) and not isinstance(value, str | bytes)
+    return not isinstance(value, str | bytes) if isinstance(value, Sequence) else is_table(value)
 
 
 def _shape_of(data: Any) -> list[int]:
@@ -72,7 +86,7 @@ def _shape_of(data: Any) -> list[int]:
     shape = []
     while _is_row(data):
         shape.append(len(data))
-        data = data[0] if len(data) else None
+        data = next(iter(data), None)
         if isinstance(data, str) or len(shape) > 64:
             raise ValueError(f"a tensor holds numbers, but at depth {len(shape)} is {data!r:.40}")
     return shape
@@ -83,7 +97,7 @@ def _row(row: Any, dim: int, length: int) -> Any:
         raise TypeError(f"the data is ragged: at dim {dim} there is a sequence, and also {row!r}")
     if len(row) != length:
         raise ValueError(f"the data is ragged: at dim {dim} are lengths {length} and {len(row)}")
-    return row
+    return _column(row) if is_table(row) else row
 
 
 def _scalar_in(item: Any) -> Any:

@@ -4,11 +4,14 @@ from tests.optable.rows import Entry
 
 __all__ = ["ENTRIES"]
 
-EVERYWHERE = "neg abs sign square exp sin cos atan sinh cosh tanh erf sigmoid relu floor ceil round"
+EVERYWHERE = (
+    "neg negative abs sign square exp exp2 expm1 sin cos atan sinh cosh tanh erf sigmoid relu "
+    "floor ceil round trunc"
+)
 UNARY = f"{EVERYWHERE} reciprocal sqrt rsqrt log log2 log10 log1p tan asin acos logical_not"
 ARITHMETIC = "add sub mul div true_divide remainder pow"
 COMPARISONS = "eq ne lt le gt ge"
-LOGICAL = "logical_and logical_or"
+LOGICAL = "logical_and logical_or logical_xor"
 BINARY = f"{ARITHMETIC} {COMPARISONS} {LOGICAL}"
 
 

@@ -48,7 +48,7 @@ DIFFERENCES = [
     Difference(FAULT, "gradient", r"^True \*\*|pow_\(bools", want="^RuntimeError"),
     Difference(FAULT, "grad_fn|gradient", r"%|remainder", want="NotImplemented|not implemented"),
     # The history does not notice that the values were replaced by 0 and 1.
-    Difference(FAULT, f"grad_fn|{DERIVATIVES}|{SAVING}", r"\.logical_(and|or|not)_\("),
+    Difference(FAULT, f"grad_fn|{DERIVATIVES}|{SAVING}", r"\.logical_(and|or|xor|not)_\("),
     # The tangent is computed from values that are already overwritten.
     Difference(FAULT, "tangent", r"x\.(mul|pow)_\(x\)"),
     # The tangent disagrees with PyTorch's own gradient at min == max, or with the result's dtype.
@@ -82,10 +82,10 @@ DIFFERENCES = [
     ),
     Difference(NAME, "grad_fn", rf"{COMPARE_IN_PLACE}|(dim|rounding_mode)=None"),
     Difference(NAME, "grad_fn", r"x\[-9:9\] = |^f32\(\)\.(scatter|scatter_add|index_add)_"),
-    Difference(SAVES, "inputs saved", r"addc(mul|div)_|index_add.*alpha=|masked_select"),
+    Difference(SAVES, "inputs saved", r"index_add.*alpha=|masked_select"),
     Difference(SAVES, "inputs saved", r"(norm|prod)\(.*dtype=|matmul\(.*\d, \d, \d"),
     Difference(SAVES, "inputs saved", r"\[(bools\(value=|u8\()"),
-    Difference(SAVES, "single use", r"lerp_|x\[-9:9\] = |\[False\]"),
+    Difference(SAVES, "single use", r"x\[-9:9\] = |\[False\]"),
     Difference(LAYOUT, "strides", r"^transposed\(f32\(2, 3, 4\)\)\[", got=r"1\)\]|'any'\)\]"),
     Difference(LAYOUT, "strides", r"einsum.*-> ki|(\*\* |pow\([\d.]+, )transposed"),
     Difference(NOT_FINITE, "gradient", r"(nan|inf).*(cumprod|pow\(0.5)|var\(correction=[34]"),

@@ -25,6 +25,9 @@ class Observer:
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         """An op has run, recorded or not. After a write, `result` is `args[0]`."""
 
+    def tensors_joined(self, tensors: Sequence[Tensor], result: Tensor) -> None:
+        """`cat` or `stack` has run. They do not go through `apply`."""
+
     def node_made(self, node: Node) -> None:
         """An op is being recorded."""
 

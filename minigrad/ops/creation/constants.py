@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypedDict, Unpack, cast
 
 from minigrad.backend import devices, dtypes
 from minigrad.backend.arrays import in_order, library_for, library_of, order_of
 from minigrad.backend.layout import Shape
-from minigrad.extend import Tensor, wrap
-from minigrad.ops.arguments import Number, fitted, new_shape, number
-from minigrad.ops.spellings import public, tensor_op
+from minigrad.extend import Tensor, wrap, write_out
+from minigrad.ops.arguments import Number, check_tensor, fitted, new_shape, number
+from minigrad.ops.creation.from_data import tensor
+from minigrad.ops.spellings import F, public, tensor_op
 
 
 class Options(TypedDict, total=False):
@@ -19,6 +21,8 @@ class Options(TypedDict, total=False):
     dtype: dtypes.dtype | None
     device: devices.DeviceLike | None
     requires_grad: bool
+    out: Tensor | None  # a tensor to hold the result, resized if need be
+    pin_memory: bool  # accepted, and does nothing
 
 
 def filled(
@@ -29,6 +33,7 @@ def filled(
     dtype: dtypes.dtype | None = None,
     device: devices.DeviceLike | None = None,
     requires_grad: bool = False,
+    pin_memory: bool = False,
     **others: Any,
 ) -> Tensor:
     """A new leaf. What the options leave open is taken from `like`, if there is one."""
@@ -40,21 +45,38 @@ def filled(
     kind = dtypes.numpy_dtype(dtype, usual)
     xp = library_for(device) if like is None or device is not None else library_of(like._array)
     if value is ...:  # whatever was in that memory
-        tensor = wrap(xp.empty(shape, dtype=kind))
+        leaf = wrap(xp.empty(shape, dtype=kind))
     elif type(value) is int and value == 0:  # zeroed memory costs nothing until it is used
-        tensor = wrap(xp.zeros(shape, dtype=kind))
+        leaf = wrap(xp.zeros(shape, dtype=kind))
     else:
-        tensor = wrap(xp.full(shape, fitted(value, kind), dtype=kind))
-    return tensor if requires_grad is False else tensor.requires_grad_(requires_grad)
+        leaf = wrap(xp.full(shape, fitted(value, kind), dtype=kind))
+    return leaf if requires_grad is False else leaf.requires_grad_(requires_grad)
 
 
-@public
+def factory(function: F) -> F:
+    """Accept `out=`, a tensor that decides the dtype and the device and receives the result."""
+
+    @functools.wraps(function)
+    def make(*args: Any, out: Tensor | None = None, **options: Any) -> Any:
+        if out is None:
+            return function(*args, **options)
+        check_tensor(out, "out")
+        if options.get("dtype") not in (None, out.dtype):
+            raise RuntimeError(f"dtype is {options['dtype']}, but out holds {out.dtype}")
+        tracked = options.pop("requires_grad", False)
+        new = function(*args, **options | {"dtype": out.dtype, "device": out.device})
+        return write_out(out, new).requires_grad_(tracked)
+
+    return public(cast(F, make))
+
+
+@factory
 def empty(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor whose values are whatever was in its memory."""
     return filled(new_shape(sizes, size), ..., **options)
 
 
-@public
+@factory
 def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor of zeros. Every factory takes `dtype`, `device` and `requires_grad`.
 
@@ -64,13 +86,13 @@ def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Opti
     return filled(new_shape(sizes, size), 0, **options)
 
 
-@public
+@factory
 def ones(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
     """A tensor of ones."""
     return filled(new_shape(sizes, size), 1, **options)
 
 
-@public
+@factory
 def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) -> Tensor:
     """A tensor that holds `fill_value`, whose type also decides the dtype."""
     if not isinstance(size, tuple | list):
@@ -129,7 +151,23 @@ def new_full(input: Tensor, size: Any, fill_value: Number, **options: Unpack[Opt
     return filled(new_shape((size,)), fill_value, input, **options)
 
 
+@public
+def new_empty(input: Tensor, *sizes: Any, size: Any = None, **options: Unpack[Options]) -> Tensor:
+    """A new tensor of whatever was in its memory, with this one's dtype and device."""
+    return filled(new_shape(sizes, size), ..., input, **options)
+
+
+@public
+def new_tensor(input: Tensor, data: Any, **options: Unpack[Options]) -> Tensor:
+    """`torch.tensor(data)`, with this one's dtype and device."""
+    options["dtype"] = options.get("dtype") or input.dtype
+    options["device"] = options.get("device") or input.device
+    return tensor(data, **options)  # type: ignore[misc]
+
+
 class CreationMethods:
     new_full = new_full
     new_ones = new_ones
     new_zeros = new_zeros
+    new_empty = new_empty
+    new_tensor = new_tensor

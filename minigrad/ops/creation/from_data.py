@@ -16,7 +16,7 @@ import numpy as np
 
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import library_for, to_device
-from minigrad.backend.devices import DeviceLike
+from minigrad.backend.devices import DeviceLike, get_default_device
 from minigrad.extend import Tensor, see, warn, wrap
 from minigrad.ops.parsing import array_from, shareable
 from minigrad.ops.spellings import public
@@ -29,6 +29,7 @@ def tensor(
     dtype: dtypes.dtype | None = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
+    pin_memory: bool = False,
 ) -> Tensor:
     """A new leaf that holds a copy of `data`: a number, nested lists, an array or a tensor.
 
@@ -84,7 +85,7 @@ def as_tensor(
 ) -> Tensor:
     """`data` as a tensor, keeping its memory and history where the dtype and device allow."""
     if isinstance(data, np.ndarray):
-        data = from_numpy(data)
+        data, device = from_numpy(data), device or get_default_device()
     if isinstance(data, Tensor):
         return data.to(device=device, dtype=dtype)
     return tensor(data, dtype=dtype, device=device)

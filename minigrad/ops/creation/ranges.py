@@ -7,13 +7,13 @@ from typing import Any, Unpack
 
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import QUIET, library_for
-from minigrad.extend import Tensor
+from minigrad.extend import Tensor, warn
 from minigrad.ops.arguments import Number, integer, number
-from minigrad.ops.creation.constants import Options, empty
+from minigrad.ops.creation.constants import Options, empty, factory
 from minigrad.ops.spellings import public
 
 
-@public
+@factory
 def arange(
     start: Number | None = None,
     end: Number | None = None,
@@ -49,7 +49,7 @@ def arange(
     return _holding(start + step * library_for(result.device).arange(count, dtype="int64"), result)
 
 
-@public
+@factory
 def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options]) -> Tensor:
     """`steps` evenly spaced numbers from `start` to `end`, both included."""
     result = empty(integer(steps, "steps"), **options)
@@ -66,7 +66,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options])
     return _holding(xp.where(places < max(steps // 2, 1), rising, falling), result)
 
 
-@public
+@factory
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
     """A matrix with ones on its diagonal and zeros elsewhere."""
     result = empty(n, n if m is None else m, **options)
@@ -77,3 +77,27 @@ def _holding(values: Any, result: Tensor) -> Tensor:
     """Put values into a new tensor, without counting it as a write."""
     result._array = QUIET.copy().run(values.astype, result._array.dtype)
     return result
+
+
+@factory
+def logspace(
+    start: Number, end: Number, steps: int, base: float = 10.0, **options: Unpack[Options]
+) -> Tensor:
+    """`base` to the power of `linspace(start, end, steps)`."""
+    result = empty(integer(steps, "steps"), **options)
+    powers = linspace(start, end, steps, dtype=dtypes.float64, device=result.device)
+    return _holding((float(base) ** powers)._array, result)
+
+
+@public
+def inclusive_range(
+    start: Number, end: Number, step: Number = 1, **options: Unpack[Options]
+) -> Tensor:
+    """`torch.range`: like `arange`, but of floats, and with `end` included."""
+    warn("range is deprecated, because unlike Python's it includes its end; use arange")
+    options["dtype"] = options.get("dtype") or dtypes.get_default_dtype()
+    if not step or (end - start) * step < 0:
+        raise RuntimeError(f"cannot count from {start} to {end} in steps of {step}")
+    result = empty(int((end - start) / step) + 1, **options)
+    counted = library_for(result.device).arange(len(result), dtype="int64")
+    return _holding(start + step * counted, result)

@@ -12,7 +12,7 @@ from minigrad.backend.layout import Shape, broadcast
 from minigrad.extend import Tensor, apply, apply_in_place, check_memory, warn, wrap
 from minigrad.ops.arguments import check_same_dtype, check_tensor, fitted, flag
 from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, check_bounds, standing_for
-from minigrad.ops.parsing import array_from
+from minigrad.ops.parsing import array_from, is_table
 from minigrad.ops.shape.slicing import Select, Slice, from_the_front
 from minigrad.ops.shape.transposing import Alias
 from minigrad.ops.spellings import public, tensor_op
@@ -141,7 +141,7 @@ def _read(part: Any) -> Any:
     """One part of an index as None, `...`, a slice, an int, a mask or an integer tensor."""
     if part is None or part is ... or type(part) in (int, slice):
         return part
-    if isinstance(part, bool | np.bool_ | np.ndarray | Sequence):
+    if isinstance(part, bool | np.bool_ | np.ndarray | Sequence) or is_table(part):
         given = part if isinstance(part, np.ndarray) else array_from(part)
         is_mask = given.dtype in (np.bool_, np.uint8)
         part = wrap(array_from(given, None if is_mask else np.dtype(np.int64)))

@@ -214,6 +214,24 @@ def masked_select(input: Tensor, mask: Tensor) -> Tensor:
     return renamed(input.expand(shape)[mask.expand(shape)], "MaskedSelectBackward0")
 
 
+@tensor_op
+def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
+    """`gather`, with the other dims broadcast first. With no `dim`, from the flattened input."""
+    check_tensor(indices, "indices")
+    if dim is None:
+        return gather(input.reshape(-1), 0, indices.reshape(-1))
+    dim = dim_of(dim, input.ndim)
+    if indices.ndim != input.ndim or indices._array.dtype != np.int64:
+        raise RuntimeError(
+            f"the indices must be int64 and have {input.ndim} dims, like the input, but are "
+            f"{indices.dtype} of shape {tuple(indices.shape)}"
+        )
+    shape = list(broadcast(*[(*x.shape[:dim], 1, *x.shape[dim + 1 :]) for x in (input, indices)]))
+    shape[dim] = -1
+    from_the_front = indices + (indices < 0) * input.shape[dim]
+    return gather(input.expand(shape), dim, from_the_front.expand(shape))
+
+
 class GatherScatterMethods:
     gather = gather
     index_add = index_add
@@ -224,3 +242,4 @@ class GatherScatterMethods:
     scatter_ = scatter_
     scatter_add = scatter_add
     scatter_add_ = scatter_add_
+    take_along_dim = take_along_dim

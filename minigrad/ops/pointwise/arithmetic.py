@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from minigrad.backend.arrays import Array
-from minigrad.extend import IN_PLACE, Elementwise, Tensor, apply, apply_in_place, renamed
-from minigrad.ops.arguments import Number, Operand, check_tensor, number
+from minigrad.extend import Elementwise, Tensor, apply, apply_in_place
+from minigrad.ops.arguments import Number, Operand, number
 from minigrad.ops.spellings import in_place, operator, public, tensor_op
 
 
@@ -183,27 +183,7 @@ def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     return apply(Abs, input, out=out)
 
 
-@public
-def lerp_(input: Tensor, end: Tensor, weight: Operand) -> Tensor:
-    """Move `input` in place a fraction `weight` of the way towards `end`."""
-    check_tensor(end, "the end of lerp_")
-    return renamed(add(input, (end - input) * weight, out=IN_PLACE), "LerpBackward0")
-
-
-@public
-def addcmul_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
-    """`input += value * tensor1 * tensor2`."""
-    check_tensor(tensor1, "tensor1")
-    check_tensor(tensor2, "tensor2")
-    return renamed(add(input, value * tensor1 * tensor2, out=IN_PLACE), "AddcmulBackward0")
-
-
-@public
-def addcdiv_(input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
-    """`input += value * tensor1 / tensor2`."""
-    check_tensor(tensor1, "tensor1")
-    check_tensor(tensor2, "tensor2")
-    return renamed(add(input, value * tensor1 / tensor2, out=IN_PLACE), "AddcdivBackward0")
+multiply, subtract, negative = mul, sub, neg
 
 
 class ArithmeticMethods:
@@ -212,9 +192,9 @@ class ArithmeticMethods:
     mul, mul_ = mul, in_place(mul)
     neg, neg_ = neg, in_place(neg)
     sub, sub_ = sub, in_place(sub)
-    addcdiv_ = addcdiv_
-    addcmul_ = addcmul_
-    lerp_ = lerp_
+    multiply, multiply_ = mul, mul_
+    negative, negative_ = neg, neg_
+    subtract, subtract_ = sub, sub_
     __add__, __iadd__ = operator(partial(apply, Add)), operator(partial(apply_in_place, Add))
     __mul__, __imul__ = operator(partial(apply, Mul)), operator(partial(apply_in_place, Mul))
     __radd__ = operator(partial(apply, Add), reflected=True)  # recorded as `x + 2`

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
+import numpy as np
+
 from minigrad.backend.arrays import Array
-from minigrad.extend import Elementwise, Tensor, apply
+from minigrad.backend.dtypes import NumpyDtype
+from minigrad.extend import Args, Elementwise, Tensor, apply, renamed
 from minigrad.ops.arguments import Operand, check_tensor, fitted, number
 from minigrad.ops.pointwise.masking import where
 from minigrad.ops.spellings import in_place, tensor_op
@@ -89,7 +93,59 @@ def clamp(
     return apply(Clamp, input, low, high, out=out)
 
 
+@tensor_op
+def clamp_min(input: Tensor, min: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`clamp(input, min=min)`."""
+    return _one_sided(input, min, None, out, "ClampMinBackward")
+
+
+@tensor_op
+def clamp_max(input: Tensor, max: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`clamp(input, max=max)`."""
+    return _one_sided(input, None, max, out, "ClampMaxBackward")
+
+
+def _one_sided(input: Tensor, min: Any, max: Any, out: Tensor | None, label: str) -> Tensor:
+    by_tensor = isinstance(min, Tensor) or isinstance(max, Tensor)
+    result = clamp(input, min, max, out=out)
+    return result if result._view else renamed(result, f"{label}{int(by_tensor)}")
+
+
+clip = clamp
+
+
+class NanToNum(Elementwise):
+    def dtype_for(self, operands: Args) -> NumpyDtype:
+        return super().dtype_for(operands[:1])  # the stand-ins have no say
+
+    def forward(self, input: Array, nan: float, posinf: float, neginf: float) -> Array:
+        result = self.xp.where(input == math.inf, posinf, input)
+        return self.xp.where(input != input, nan, self.xp.where(input == -math.inf, neginf, result))
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * input.isfinite()
+
+
+@tensor_op
+def nan_to_num(
+    input: Tensor,
+    nan: float | None = 0.0,
+    posinf: float | None = None,
+    neginf: float | None = None,
+    *,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Replace NaN by `nan`, and infinities by the given numbers or the dtype's largest ones."""
+    largest = float(np.finfo(input._array.dtype).max) if input.is_floating_point() else 0
+    posinf, neginf = largest if posinf is None else posinf, -largest if neginf is None else neginf
+    return apply(NanToNum, input, *map(number, (nan or 0, posinf, neginf)), out=out)
+
+
 class ClampingMethods:
     clamp, clamp_ = clamp, in_place(clamp)
     maximum = maximum
     minimum = minimum
+    clamp_max, clamp_max_ = clamp_max, in_place(clamp_max)
+    clamp_min, clamp_min_ = clamp_min, in_place(clamp_min)
+    nan_to_num, nan_to_num_ = nan_to_num, in_place(nan_to_num)
+    clip, clip_ = clamp, clamp_

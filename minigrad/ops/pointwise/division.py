@@ -62,7 +62,7 @@ class DivTrunc(DivFloor):
         self.check(other)
         if self.xp.result_type(input, other).kind == "f":
             return self.xp.trunc(input / other)
-        return (input - self.xp.fmod(input, other)) // other
+        return (input - arrays.fmod(input, other)) // other
 
 
 class FloorDivide(WholeDivision):
@@ -105,7 +105,7 @@ class RemainderByNumber(WholeDivision):
 
     def forward(self, input: Array, other: Array) -> Array:
         self.check(other)
-        rest = self.xp.fmod(input, other)  # has the sign of `input`
+        rest = arrays.fmod(input, other)  # has the sign of `input`
         return self.xp.where((rest != 0) & ((rest < 0) != (other < 0)), rest + other, rest)
 
     def d_input(self, grad: Tensor) -> Tensor:
@@ -147,12 +147,41 @@ def rdiv(input: Tensor, other: Operand) -> Tensor:
     return mul(reciprocal(input), other)
 
 
+class FmodByNumber(WholeDivision):
+    label = "FmodBackward0"
+
+    def forward(self, input: Array, other: Array) -> Array:
+        self.check(other)
+        return arrays.fmod(input, other)
+
+    def d_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+
+class Fmod(FmodByNumber):
+    label = "FmodBackward1"
+
+    def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -grad * div(input, other, rounding_mode="trunc")
+
+
+@tensor_op
+def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """The remainder that has the sign of `input`, as in C."""
+    return apply(Fmod if isinstance(other, Tensor) else FmodByNumber, input, other, out=out)
+
+
+divide = div
+
+
 class DivisionMethods:
     div, div_ = div, in_place(div)
     floor_divide, floor_divide_ = floor_divide, in_place(floor_divide)
     reciprocal, reciprocal_ = reciprocal, in_place(reciprocal)
     remainder, remainder_ = remainder, in_place(remainder)
     true_divide, true_divide_ = true_divide, in_place(true_divide)
+    fmod, fmod_ = fmod, in_place(fmod)
+    divide, divide_ = div, div_
     __truediv__, __itruediv__ = operator(true_divide), operator(true_divide_)
     __rtruediv__ = operator(rdiv, reflected=True)
     __floordiv__, __rfloordiv__, __ifloordiv__ = operators(floor_divide)

@@ -95,9 +95,43 @@ def log1p(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     return apply(Log1p, input, out=out)
 
 
+class Exp2(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return 2**input
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * result * math.log(2)
+
+
+@tensor_op
+def exp2(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """2 to the power of each element."""
+    return apply(Exp2, input, out=out)
+
+
+class Expm1(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.expm1(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return grad * (result + 1)
+
+
+@tensor_op
+def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`exp(input) - 1`, accurate even for tiny inputs."""
+    return apply(Expm1, input, out=out)
+
+
 class ExpLogMethods:
     exp, exp_ = exp, in_place(exp)
     log, log_ = log, in_place(log)
     log10, log10_ = log10, in_place(log10)
     log1p, log1p_ = log1p, in_place(log1p)
     log2, log2_ = log2, in_place(log2)
+    exp2, exp2_ = exp2, in_place(exp2)
+    expm1, expm1_ = expm1, in_place(expm1)

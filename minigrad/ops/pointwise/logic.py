@@ -8,9 +8,9 @@ from typing import Any
 
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
-from minigrad.ops.arguments import check_tensor
+from minigrad.ops.arguments import Operand, check_tensor
 from minigrad.ops.pointwise.comparison import Comparison, eq
-from minigrad.ops.spellings import in_place, operators, tensor_op
+from minigrad.ops.spellings import in_place, operators, public, tensor_op
 
 
 class LogicalAnd(Comparison):
@@ -89,10 +89,53 @@ def invert(input: Tensor) -> Tensor:
     return apply(Invert, input)
 
 
+class LogicalXor(Comparison):
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.logical_xor(input, other)
+
+
+@tensor_op
+def logical_xor(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """True where just one of the two is non-zero."""
+    check_tensor(other, "other")
+    return apply(LogicalXor, input, other, out=out)
+
+
+@public
+def bitwise_and(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input & other`."""
+    return apply(And, input, other, out=out)
+
+
+@public
+def bitwise_or(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input | other`."""
+    return apply(Or, input, other, out=out)
+
+
+@public
+def bitwise_xor(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input ^ other`."""
+    return apply(Xor, input, other, out=out)
+
+
+@tensor_op
+def bitwise_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`~input`."""
+    if input.is_floating_point():
+        raise NotImplementedError(f"bitwise_not needs bools or integers, not {input.dtype}")
+    return apply(Invert, input, out=out)
+
+
 class LogicMethods:
     logical_and, logical_and_ = logical_and, in_place(logical_and)
     logical_not, logical_not_ = logical_not, in_place(logical_not)
     logical_or, logical_or_ = logical_or, in_place(logical_or)
+    bitwise_and, bitwise_and_ = bitwise_and, in_place(bitwise_and)
+    bitwise_not, bitwise_not_ = bitwise_not, in_place(bitwise_not)
+    bitwise_or, bitwise_or_ = bitwise_or, in_place(bitwise_or)
+    bitwise_xor, bitwise_xor_ = bitwise_xor, in_place(bitwise_xor)
+    logical_xor, logical_xor_ = logical_xor, in_place(logical_xor)
     __and__, __rand__, __iand__ = operators(partial(apply, And))
     __or__, __ror__, __ior__ = operators(partial(apply, Or))
     __xor__, __rxor__, __ixor__ = operators(partial(apply, Xor))

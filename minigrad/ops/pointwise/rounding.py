@@ -78,8 +78,20 @@ def sign(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     return apply(Sign, input, out=out)
 
 
+class Trunc(Steps):
+    def forward(self, input: Array) -> Array:
+        return self.xp.trunc(input) if input.dtype.kind == "f" else input.copy()
+
+
+@tensor_op
+def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """Round towards zero."""
+    return apply(Trunc, input, out=out)
+
+
 class RoundingMethods:
     ceil, ceil_ = ceil, in_place(ceil)
     floor, floor_ = floor, in_place(floor)
     round, round_ = round, in_place(round)
     sign, sign_ = sign, in_place(sign)
+    trunc, trunc_ = trunc, in_place(trunc)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from minigrad.backend.arrays import Array
 from minigrad.extend import Tensor, apply
+from minigrad.ops.arguments import check_tensor
 from minigrad.ops.pointwise.exp_log import Smooth
 from minigrad.ops.spellings import in_place, tensor_op
 
@@ -140,6 +141,30 @@ def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     return apply(Tanh, input, out=out)
 
 
+class Atan2(Smooth):
+    plain_rules = True
+
+    def forward(self, input: Array, other: Array) -> Array:
+        return self.xp.arctan2(input, other)
+
+    def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        squared = input * input + other * other
+        return grad * other / (squared + (squared == 0))  # at the origin, the slope is 0
+
+    def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -self.d_input(grad, other, input)
+
+
+@tensor_op
+def atan2(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """The angle of the point whose y is `input` and whose x is `other`."""
+    check_tensor(other, "other")
+    return apply(Atan2, input, other, out=out)
+
+
+sin_ = tensor_op(in_place(sin))
+
+
 class TrigonometryMethods:
     acos, acos_ = acos, in_place(acos)
     asin, asin_ = asin, in_place(asin)
@@ -150,3 +175,4 @@ class TrigonometryMethods:
     sinh, sinh_ = sinh, in_place(sinh)
     tan, tan_ = tan, in_place(tan)
     tanh, tanh_ = tanh, in_place(tanh)
+    atan2, atan2_ = atan2, in_place(atan2)

@@ -5,20 +5,25 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from minigrad.backend import dtypes
 from minigrad.extend import Tensor, apply, renamed
 from minigrad.ops.arguments import integer, number
-from minigrad.ops.creation.constants import Options, empty, empty_like
-from minigrad.ops.random.sampling import Normal, draw_normal, draw_uniform, stream_for
-from minigrad.ops.spellings import public
+from minigrad.ops.creation.constants import Options, empty, empty_like, factory
+from minigrad.ops.random.sampling import (
+    Normal,
+    check_range,
+    draw_integers,
+    draw_normal,
+    draw_uniform,
+    stream_for,
+)
+from minigrad.ops.spellings import public, tensor_op
 
 if TYPE_CHECKING:
     from minigrad.random import Generator
 
 
-@public
+@factory
 def rand(
     *sizes: Any,
     size: Sequence[int] | None = None,
@@ -36,7 +41,7 @@ def rand(
     return filled(new, draw_uniform(new, 0.0, 1.0, generator))
 
 
-@public
+@factory
 def randn(
     *sizes: Any,
     size: Sequence[int] | None = None,
@@ -66,7 +71,7 @@ def randn_like(
     return filled(new, draw_normal(new, 0.0, 1.0, generator))
 
 
-@public
+@factory
 def randint(
     low: Any = None,
     high: Any = None,
@@ -92,35 +97,18 @@ def randint(
             "randint takes its size as a tuple: randint(10, (3,)), randint(5, 10, (3,))"
         )
     low, high = integer(0 if low is None else low, "low"), integer(high, "high")
-    if low >= high:
-        raise RuntimeError(f"randint needs low < high (high is excluded), but got {low} and {high}")
     options["dtype"] = options.get("dtype") or dtypes.int64
     new = empty(size, **options)
-    check_range(low, high - 1, new.dtype)
-    return filled(new, new._from_host(stream_for(new, generator).integers(new.numel(), low, high)))
+    return filled(new, draw_integers(new, low, high, generator))
 
 
-@public
+@factory
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
     """Return 0 to `n - 1` in random order. Takes `dtype`, `device` and `requires_grad`."""
     options["dtype"] = options.get("dtype") or dtypes.int64
     new = empty(integer(n, "n"), **options)
     check_range(0, len(new) - 1, new.dtype)
     return filled(new, new._from_host(stream_for(new, generator).permutation(len(new))))
-
-
-def check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
-    if dtype.is_floating_point:
-        highest = 2 ** (np.finfo(dtype.numpy).nmant + 1)  # beyond this, whole numbers are skipped
-        lowest = -highest
-    elif dtype is dtypes.bool_:
-        lowest, highest = 0, 1
-    else:
-        lowest, highest = np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
-    if least < lowest or most > highest:
-        raise RuntimeError(
-            f"{dtype} cannot hold every whole number from {least} to {most}; use a wider dtype"
-        )
 
 
 @public
@@ -163,3 +151,18 @@ def filled(new: Tensor, drawn: Tensor) -> Tensor:
     """Give a new tensor its first values. That is no in-place op, so its version stays 0."""
     new._array[...] = drawn._array.reshape(new.shape)
     return new
+
+
+@tensor_op
+def randint_like(
+    input: Tensor,
+    low: int | None = None,
+    high: int | None = None,
+    *,
+    generator: Generator | None = None,
+    **options: Unpack[Options],
+) -> Tensor:
+    """`randint`, with the shape of `input` and by default its dtype and device."""
+    low, high = (None, low) if high is None else (low, high)
+    new = empty_like(input, **options)
+    return filled(new, draw_integers(new, low or 0, integer(high, "high"), generator))

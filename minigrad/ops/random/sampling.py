@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
 from minigrad.extend import Args, Op, Tensor, apply, apply_in_place
 from minigrad.ops.arguments import flag, integer, number
@@ -212,9 +213,62 @@ def check_weights(weights: NDArray[Any], num_samples: int, replacement: bool) ->
         raise RuntimeError("multinomial needs a weight above 0 in each row, but a row has none")
 
 
+def _whole_numbers_of(dtype: dtypes.dtype) -> tuple[int, int]:
+    """The range in which the dtype holds every whole number."""
+    if dtype.is_floating_point:
+        highest = 2 ** (np.finfo(dtype.numpy).nmant + 1)
+        return -highest, highest
+    if dtype is dtypes.bool_:
+        return 0, 1
+    return np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
+
+
+def check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
+    lowest, highest = _whole_numbers_of(dtype)
+    if least < lowest or most > highest:
+        raise RuntimeError(
+            f"{dtype} cannot hold every whole number from {least} to {most}; use a wider dtype"
+        )
+
+
+def draw_integers(like: Tensor, low: int, high: int, generator: Generator | None) -> Tensor:
+    if low >= high:
+        raise RuntimeError(f"drawing needs low < high (high is excluded), but got {low} and {high}")
+    check_range(low, high - 1, like.dtype)
+    return like._from_host(
+        arrange(stream_for(like, generator).integers(like.numel(), low, high), like)
+    )
+
+
+class Random(Draw):
+    pass
+
+
+@public
+def random_(
+    input: Tensor,
+    low: int | None = None,
+    /,
+    to: int | None = None,
+    *,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fill with whole numbers below `to`, from 0 or `low` on: by default, any that fit."""
+    low, to = (0, low) if to is None else (low or 0, to)
+    dtype = input._array.dtype
+    if to is not None:
+        drawn = draw_integers(input, integer(low, "from"), integer(to, "to"), generator)
+    else:
+        words = stream_for(input, generator).words(input.numel(), 64 if dtype.itemsize == 8 else 32)
+        _, most = _whole_numbers_of(input.dtype)
+        drawn = input._from_host(arrange((words % (most + 1)).astype(np.int64), input))
+    return apply_in_place(Random, input, drawn)
+
+
 class SamplingMethods:
     bernoulli = bernoulli
     bernoulli_ = bernoulli_
     multinomial = multinomial
     normal_ = normal_
     uniform_ = uniform_
+    random_ = random_

@@ -6,11 +6,18 @@ import math
 
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
-from minigrad.extend import Tensor, apply
-from minigrad.ops.arguments import Dims, check_floating, dims_of, number
+from minigrad.extend import Tensor, apply, renamed
+from minigrad.ops.arguments import (
+    Dims,
+    check_floating,
+    check_same_dtype,
+    check_tensor,
+    dims_of,
+    number,
+)
 from minigrad.ops.pointwise.masking import where
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
-from minigrad.ops.spellings import tensor_op
+from minigrad.ops.spellings import public, tensor_op
 
 
 class Norm(Reduction):
@@ -58,5 +65,49 @@ def norm(
     return apply(Norm, summable(input, dtype), dims, keepdim, order)
 
 
+@tensor_op
+def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
+    """The p-norm of `input - other`."""
+    check_tensor(other, "other")
+    return renamed(norm(input - other, number(p)), "DistBackward0")
+
+
+@public
+def cdist(
+    x1: Tensor,
+    x2: Tensor,
+    p: float = 2.0,
+    compute_mode: str = "use_mm_for_euclid_dist_if_necessary",
+) -> Tensor:
+    """The distance from each row of `x1` to each row of `x2`.
+
+    >>> torch.cdist(torch.zeros(1, 2), torch.tensor([[3.0, 4.0], [1.0, 0.0]]))
+    tensor([[5., 1.]])
+    """
+    for rows in x1, x2:
+        check_tensor(rows, "each input of cdist")
+        check_floating(rows, "cdist")
+    check_same_dtype("cdist", x1, x2)
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
+        raise RuntimeError(
+            "cdist needs matrices whose rows are equally long, and a p of 0 or more, but got the "
+            f"shapes {tuple(x1.shape)} and {tuple(x2.shape)} and p={p}"
+        )
+    by_product = {
+        "use_mm_for_euclid_dist_if_necessary": max(x1.shape[-2], x2.shape[-2]) > 25,
+        "use_mm_for_euclid_dist": True,
+        "donot_use_mm_for_euclid_dist": False,
+    }
+    if compute_mode not in by_product:
+        raise ValueError(f"compute_mode is one of {list(by_product)}, not {compute_mode!r}")
+    if p != 2 or not by_product[compute_mode]:
+        return renamed(norm(x1.unsqueeze(-2) - x2.unsqueeze(-3), p, -1), "CdistBackward0")
+    # |a - b|² = |a|² - 2 a·b + |b|² loses a few digits, but never holds all the differences.
+    squares = (-2 * x1) @ x2.mT + (x1 * x1).sum(-1, True) + (x2 * x2).sum(-1, True).mT
+    touching = squares <= 0  # where the root has no slope
+    return renamed(where(touching, 0, where(touching, 1, squares).sqrt()), "ViewBackward0")
+
+
 class NormMethods:
     norm = norm
+    dist = dist

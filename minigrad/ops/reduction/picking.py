@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import functools
-from typing import Any, NamedTuple
+from typing import NamedTuple, cast
 
 from minigrad.backend.arrays import Array
 from minigrad.extend import Tensor, apply, renamed, wrap
 from minigrad.ops.arguments import Dims, dims_of, flag
 from minigrad.ops.indexing.keys import Index, key_along
+from minigrad.ops.results import named_result
 
 
 class ValuesAndIndices(NamedTuple):
@@ -17,27 +17,9 @@ class ValuesAndIndices(NamedTuple):
     values: Tensor
     indices: Tensor
 
-    def __repr__(self) -> str:
-        name = type(self).__name__
-        return f"torch.return_types.{name}(\nvalues={self.values!r},\nindices={self.indices!r})"
-
-    def __getattr__(self, name: str) -> Any:
-        raise AttributeError(
-            f"'torch.return_types.{type(self).__name__}' object has no attribute {name!r}: it is "
-            "a pair of tensors. Take its .values or its .indices first."
-        )
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return named_pair, (type(self).__name__, *self)
-
-
-@functools.cache
-def _return_type(op: str) -> Any:
-    return type(op, (ValuesAndIndices,), {"__slots__": ()})
-
 
 def named_pair(op: str, values: Tensor, indices: Tensor) -> ValuesAndIndices:
-    return _return_type(op)(values, indices)  # type: ignore[no-any-return]
+    return cast(ValuesAndIndices, named_result(op, values=values, indices=indices))
 
 
 def picked(op: str, input: Tensor, indices: Array, dim: int, keepdim: bool) -> ValuesAndIndices:

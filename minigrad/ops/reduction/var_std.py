@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from minigrad.backend.arrays import Array
-from minigrad.extend import Op, Tensor, apply, warn
+from minigrad.extend import Op, Tensor, apply, renamed, warn
 from minigrad.ops.arguments import Dims, check_floating, dims_of, flag, number
 from minigrad.ops.pointwise.masking import where
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore
@@ -13,11 +13,17 @@ from minigrad.ops.reduction.sum_mean_prod import Mean
 from minigrad.ops.spellings import tensor_op
 
 
+def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
+    """In float64: small differences of large numbers lose digits, and their squares overflow."""
+    centred = input.astype("float64")
+    centred -= centred.sum(axis=dims, keepdims=True) / count_of(input.shape, dims)
+    centred *= centred
+    return centred.sum(axis=dims, keepdims=keepdim) / freedom
+
+
 class Var(Reduction):
     def forward(self, input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
-        wide = input.astype("float64")  # squaring small differences of large numbers loses digits
-        centred = wide - wide.sum(axis=dims, keepdims=True) / count_of(input.shape, dims)
-        return ((centred * centred).sum(axis=dims, keepdims=keepdim) / freedom).astype(input.dtype)
+        return _variance(input, dims, keepdim, freedom).astype(input.dtype)
 
     def d_input(
         self, grad: Tensor, input: Tensor, dims: Axes, keepdim: bool, freedom: float
@@ -28,7 +34,7 @@ class Var(Reduction):
 
 class Std(Reduction):
     def forward(self, input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
-        return self.xp.sqrt(Var().forward(input, dims, keepdim, freedom))
+        return self.xp.sqrt(_variance(input, dims, keepdim, freedom)).astype(input.dtype)
 
     def d_input(
         self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool, freedom: float
@@ -80,6 +86,36 @@ def std(
 ) -> Tensor:
     """The standard deviation: the square root of `var`."""
     return _spread(Std, input, dim, unbiased, keepdim, correction)
+
+
+@tensor_op
+def var_mean(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`var` and `mean`, as a pair."""
+    spread = _spread(Var, input, dim, unbiased, keepdim, correction)
+    mean = input.mean(None if isinstance(dim, bool) else dim, keepdim)
+    return renamed(spread, "VarMeanBackward0"), renamed(mean, "VarMeanBackward0")
+
+
+@tensor_op
+def std_mean(
+    input: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`std` and `mean`, as a pair."""
+    spread = _spread(Std, input, dim, unbiased, keepdim, correction)
+    mean = input.mean(None if isinstance(dim, bool) else dim, keepdim)
+    return renamed(spread, "StdMeanBackward0"), renamed(mean, "StdMeanBackward0")
 
 
 class VarianceMethods:

@@ -23,10 +23,12 @@ from minigrad.extend import (
     is_tracked,
     library_of_all,
     modes,
+    notify,
+    observers,
     wrap,
 )
 from minigrad.ops.arguments import check_tensor, dim_of
-from minigrad.ops.spellings import numpy_keywords
+from minigrad.ops.spellings import numpy_keywords, public
 
 
 @numpy_keywords
@@ -115,6 +117,8 @@ def _joined(
             [result],
             lambda ts: [_joined(label, zeros_for_missing(ts, shapes, result), join, piece)],
         )
+    if observers:
+        notify("tensors_joined", tensors, result)
     return result
 
 
@@ -135,3 +139,24 @@ class JoinBackward(Node):
 
 def zeros_for_missing(pieces: Grads, shapes: Sequence[Shape], like: Tensor) -> list[Tensor]:
     return [like.new_zeros(shape) if x is None else x for x, shape in zip(pieces, shapes)]
+
+
+concat = concatenate = cat
+
+
+def _with_dims(tensors: Sequence[Tensor], ndim: int, op: str) -> list[Tensor]:
+    shapes = _shapes_of(tensors, op)
+    return [x[(None,) * (ndim - len(s))] if len(s) < ndim else x for x, s in zip(tensors, shapes)]
+
+
+@public
+def hstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join vectors end to end, or matrices side by side."""
+    parts = _with_dims(tensors, 1, "hstack")
+    return cat(parts, 0 if parts[0].ndim == 1 else 1)
+
+
+@public
+def vstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join matrices one below the other. A vector counts as a row."""
+    return cat(_with_dims(tensors, 2, "vstack"))

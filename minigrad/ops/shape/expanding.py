@@ -5,10 +5,19 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from minigrad.backend.arrays import Array
 from minigrad.backend.layout import Layout, Shape
-from minigrad.extend import Linear, Tensor, ViewOp, apply
-from minigrad.ops.arguments import check_tensor, sequence_of
+from minigrad.extend import Linear, Tensor, ViewOp, apply, library_of_all, warn
+from minigrad.ops.arguments import (
+    check_same_dtype,
+    check_tensor,
+    dim_of,
+    integer,
+    sequence_of,
+    tuple_of,
+)
 from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
@@ -80,8 +89,84 @@ def repeat(input: Tensor, *counts: Any, repeats: Sequence[int] | None = None) ->
     return apply(Repeat, input, times)
 
 
+@tensor_op
+def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
+    """Like `repeat`, but missing counts at the front are 1."""
+    counts = tuple_of(dims, "the counts")
+    return repeat(input, (1,) * (input.ndim - len(counts)) + counts)
+
+
+@tensor_op
+def repeat_interleave(
+    input: Tensor,
+    repeats: int | Tensor | None = None,
+    dim: int | None = None,
+    *,
+    output_size: int | None = None,
+) -> Tensor:
+    """Repeat each element, or each slice of `dim`, where it stands: all equally, or each its own.
+
+    >>> torch.tensor([1, 2]).repeat_interleave(2)
+    tensor([1, 1, 2, 2])
+    """
+    if repeats is None:  # the counts alone: repeat their indices
+        input, repeats = input._from_host(np.arange(input.numel(), dtype=input._array.dtype)), input
+    input, dim = (input.flatten(), 0) if dim is None else (input, dim_of(dim, input.ndim))
+    length = input.shape[dim]
+    counts = (
+        repeats._host() if isinstance(repeats, Tensor) else np.array(integer(repeats, "repeats"))
+    )
+    if counts.dtype.kind != "i":
+        raise NotImplementedError(f"repeats must hold integers, not {counts.dtype}; use .long()")
+    if counts.shape not in ((), (1,), (length,)) or (counts < 0).any():
+        raise RuntimeError(f"repeats needs one count, or {length} of them, and none negative")
+    if isinstance(repeats, Tensor):
+        places = np.arange(length, dtype=np.int64).repeat(counts.astype(np.intp))
+        result = input.index_select(dim, input._from_host(places))
+    else:
+        stretched = (*input.shape[: dim + 1], int(counts), *input.shape[dim + 1 :])
+        result = input.unsqueeze(dim + 1).expand(stretched).to(copy=True).contiguous()
+        result = result.flatten(dim, dim + 1)
+    if output_size not in (None, result.shape[dim]):
+        raise RuntimeError(
+            f"output_size is {output_size}, but there are {result.shape[dim]} slices"
+        )
+    return result
+
+
+@public
+def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
+    """Expand each vector along all the others. With "xy", the first two dims change places.
+
+    >>> torch.meshgrid(torch.arange(2), torch.arange(3), indexing="ij")[0]
+    tensor([[0, 0, 0],
+            [1, 1, 1]])
+    """
+    vectors = (
+        tuple(tensors[0]) if len(tensors) == 1 and isinstance(tensors[0], list | tuple) else tensors
+    )
+    for vector in vectors:
+        check_tensor(vector, "each input of meshgrid")
+        check_same_dtype("meshgrid", vectors[0], vector)
+    library_of_all(vectors)
+    if not vectors or any(v.ndim > 1 for v in vectors) or indexing not in (None, "ij", "xy"):
+        raise RuntimeError("meshgrid takes one or more vectors, and indexing='ij' or 'xy'")
+    if indexing is None:
+        warn("meshgrid assumes indexing='ij', unlike NumPy's. Say which you mean.")
+    dims = list(range(len(vectors)))
+    if indexing == "xy":
+        dims[:2] = dims[1::-1]
+    shape = [vectors[number].numel() for number in dims]
+    return tuple(
+        vector.view([-1 if other == number else 1 for other in dims]).expand(shape)
+        for number, vector in enumerate(vectors)
+    )
+
+
 class ExpandingMethods:
     expand = expand
     expand_as = expand_as
     repeat = repeat
+    repeat_interleave = repeat_interleave
+    tile = one_by_one(tile)
     broadcast_to = one_by_one(broadcast_to)

@@ -206,6 +206,34 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
     return become(input, lambda x: unsqueeze(x, dim), "UnsqueezeBackward1")
 
 
+@public
+def reshape_as(input: Tensor, other: Tensor) -> Tensor:
+    """`reshape(other.shape)`."""
+    check_tensor(other, "other")
+    return reshape(input, other.shape)
+
+
+@tensor_op
+def ravel(input: Tensor) -> Tensor:
+    """All elements as one contiguous row: a view if they lie so already."""
+    return view(input.contiguous(), -1)
+
+
+@tensor_op
+def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
+    """A view with one dim divided into several. One of their sizes may be -1."""
+    dim, parts, shape = dim_of(dim, input.ndim), tuple_of(sizes, "the sizes"), input.shape
+    known = -math.prod(parts)
+    parts = (
+        tuple(shape[dim] // known if n == -1 and known > 0 else n for n in parts) if shape else ()
+    )
+    if not parts or min(parts) < 0 or math.prod(parts) != shape[dim]:
+        raise RuntimeError(
+            f"the sizes {tuple(sizes)} do not multiply to the size of dim {dim} in {tuple(shape)}"
+        )
+    return view(input, *shape[:dim], *parts, *shape[dim + 1 :])
+
+
 class ReshapingMethods:
     flatten = flatten
     squeeze = squeeze
@@ -215,4 +243,7 @@ class ReshapingMethods:
     unsqueeze_ = unsqueeze_
     view = view
     view_as = view_as
+    ravel = ravel
+    reshape_as = reshape_as
+    unflatten = unflatten
     reshape = one_by_one(reshape)

@@ -10,9 +10,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigrad.backend.arrays import Array, add_at, assign, strided
-from minigrad.backend.layout import Layout
+from minigrad.backend.layout import Layout, Shape, packed
 from minigrad.extend import Linear, Tensor, ViewOp, apply
-from minigrad.ops.arguments import integer, tuple_of
+from minigrad.ops.arguments import dim_of, integer, tuple_of
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -99,7 +99,36 @@ def overwrite(values: Tensor, piece: Tensor, whole: Layout, part: Layout) -> Ten
     return apply(Overwrite, values, piece, whole, part)
 
 
+class Unfold(ViewOp):
+    def forward(self, input: Layout, dim: int, size: int, step: int) -> Layout:
+        shape, strides = list(input.shape), list(input.strides)
+        if not shape:
+            return Layout((size,), (1,), input.offset)
+        shape[dim], strides[dim] = (shape[dim] - size) // step + 1, strides[dim] * step
+        return Layout((*shape, size), (*strides, input.strides[dim]), input.offset)
+
+    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, size: int, step: int) -> Tensor:
+        whole = packed(input_shape)
+        return spread_over(grad, whole, self.forward(whole, dim, size, step))
+
+
+@public
+def unfold(input: Tensor, dimension: int, size: int, step: int) -> Tensor:
+    """A view of the windows of `size` along a dimension, `step` apart, each as a new last dim.
+
+    >>> torch.arange(4).unfold(0, 3, 1)
+    tensor([[0, 1, 2],
+            [1, 2, 3]])
+    """
+    dim = dim_of(dimension, input.ndim)
+    length = input.shape[dim] if input.ndim else 1
+    if not 0 <= integer(size, "size") <= length or integer(step, "step") < 1:
+        raise RuntimeError(f"cannot take windows of {size}, {step} apart, out of {length} elements")
+    return apply(Unfold, input, dim, size, step)
+
+
 class StridedMethods:
     as_strided = as_strided
+    unfold = unfold
     # The engine lies below the ops, so it reaches these three as methods.
     _reread, _spread_over, _overwrite = reread, spread_over, overwrite

@@ -8,7 +8,7 @@ from typing import Any
 from minigrad.backend.layout import Layout
 from minigrad.extend import Tensor, ViewOp, apply, warn
 from minigrad.ops.arguments import dim_of, integers, tuple_of
-from minigrad.ops.spellings import one_by_one, tensor_op
+from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
 def keeping(input: Layout, dims: Sequence[int]) -> Layout:
@@ -93,10 +93,17 @@ def t(input: Tensor) -> Tensor:
     return apply(T, input, 0, dim_of(-1, input.ndim))
 
 
+@public
+def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
+    """`transpose`, by NumPy's name."""
+    return transpose(input, axis0, axis1)
+
+
 class TransposingMethods:
     movedim = movedim
     t = t
     transpose = transpose
+    swapaxes = swapaxes
     permute = one_by_one(permute)
 
     @property

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from minigrad.backend.arrays import Array
 from minigrad.extend import Linear, Tensor, apply, renamed
-from minigrad.ops.arguments import integer
+from minigrad.ops.arguments import dim_of, integer
 from minigrad.ops.spellings import tensor_op
 
 
@@ -59,7 +59,31 @@ class DiagEmbed(Linear):
         return grad.diagonal(diagonal)
 
 
+@tensor_op
+def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    """For each row of the input, a matrix that has it on its diagonal."""
+    first, second = dim_of(dim1, input.ndim + 1), dim_of(dim2, input.ndim + 1)
+    if not input.ndim:
+        raise IndexError("diag_embed needs a vector or a stack of them, but the input is 0-dim")
+    shape = list(input.shape[:-1])
+    for dim in sorted([first, second]):
+        shape.insert(dim, input.shape[-1] + abs(integer(offset, "offset")))
+    result = input.new_zeros(shape)
+    result.diagonal(offset, first, second).copy_(input)
+    return renamed(result.clone(), "DiagEmbedBackward0")
+
+
+@tensor_op
+def trace(input: Tensor) -> Tensor:
+    """The sum of a matrix's diagonal."""
+    if input.ndim != 2:
+        raise RuntimeError(f"trace needs a matrix, but the shape is {tuple(input.shape)}")
+    return renamed(input.diagonal().sum(), "TraceBackward0")
+
+
 class TriangleMethods:
     diag = diag
     tril = tril
     triu = triu
+    diag_embed = diag_embed
+    trace = trace

@@ -1,0 +1,121 @@
+"""Arithmetic: the steps that optimizers take, each as one op."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from minigrad.backend.arrays import Array
+from minigrad.backend.dtypes import NumpyDtype
+from minigrad.extend import Args, Elementwise, Tensor, apply
+from minigrad.ops.arguments import (
+    Number,
+    Operand,
+    check_floating,
+    check_same_dtype,
+    check_tensor,
+    number,
+)
+from minigrad.ops.spellings import in_place, tensor_op
+
+
+class Lerp(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, end: Array, weight: Any) -> Array:
+        # Counting from the nearer end makes a weight of 1 give exactly `end`.
+        gap = end - input
+        if not getattr(weight, "ndim", 0) and self.xp is np:
+            return input + weight * gap if abs(weight) < 0.5 else end - gap * (1 - weight)
+        return self.xp.where(
+            self.xp.asarray(abs(weight) < 0.5), input + weight * gap, end - gap * (1 - weight)
+        )
+
+    def d_input(self, grad: Tensor, weight: Operand) -> Tensor:
+        return grad * (1 - weight)
+
+    def d_end(self, grad: Tensor, weight: Operand) -> Tensor:
+        return grad * weight
+
+
+class LerpByTensor(Lerp):
+    label = "LerpBackward1"
+
+    def d_weight(self, grad: Tensor, input: Tensor, end: Tensor) -> Tensor:
+        return grad * (end - input)
+
+
+@tensor_op
+def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = None) -> Tensor:
+    """The point a fraction `weight` of the way from `input` to `end`."""
+    check_tensor(end, "the end of lerp")
+    check_floating(input, "lerp", NotImplementedError)
+    for other in end, weight:
+        if isinstance(other, Tensor) and (other is end or other.ndim):
+            check_same_dtype("lerp", input, other)
+    return apply(LerpByTensor if isinstance(weight, Tensor) else Lerp, input, end, weight, out=out)
+
+
+class Addcmul(Elementwise):
+    plain_rules, refuses_bool = True, NotImplementedError
+
+    def dtype_for(self, operands: Args) -> NumpyDtype:
+        return super().dtype_for(operands[:3])  # `value` has no say
+
+    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+        return input + value * tensor1 * tensor2
+
+    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+        input += value * tensor1 * tensor2
+
+    def d_input(self, grad: Tensor) -> Tensor:
+        return grad
+
+    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+        return grad * (tensor2 * value)
+
+    def d_tensor2(self, grad: Tensor, tensor1: Tensor, value: Number) -> Tensor:
+        return grad * (tensor1 * value)
+
+
+@tensor_op
+def addcmul(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None
+) -> Tensor:
+    """`input + value * tensor1 * tensor2`."""
+    check_tensor(tensor1, "tensor1")
+    check_tensor(tensor2, "tensor2")
+    return apply(Addcmul, input, tensor1, tensor2, number(value), out=out)
+
+
+class Addcdiv(Addcmul):
+    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+        return input + value * tensor1 / tensor2
+
+    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+        input += value * tensor1 / tensor2
+
+    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+        return grad * (value / tensor2)
+
+    def d_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor, value: Number) -> Tensor:  # type: ignore[override]
+        return -grad * (value * tensor1 / (tensor2 * tensor2))
+
+
+@tensor_op
+def addcdiv(
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None
+) -> Tensor:
+    """`input + value * tensor1 / tensor2`."""
+    check_tensor(tensor1, "tensor1")
+    check_tensor(tensor2, "tensor2")
+    if tensor1._array.dtype.kind != "f" and tensor2._array.dtype.kind != "f":
+        raise RuntimeError("addcdiv does not divide integers; convert one with .float() first")
+    return apply(Addcdiv, input, tensor1, tensor2, number(value), out=out)
+
+
+class UpdateMethods:
+    addcdiv, addcdiv_ = addcdiv, in_place(addcdiv)
+    addcmul, addcmul_ = addcmul, in_place(addcmul)
+    lerp, lerp_ = lerp, in_place(lerp)
