@@ -84,6 +84,7 @@ SCATTERED = {
         "nn.modules.pooling": "MaxPool2d",
         "nn.modules.sparse": "Embedding",
     },
+    "optim.algorithms": {"optim": "Adam AdamW RMSprop SGD"},
     "ops.arguments": {"ops.spellings": "numpy_keywords tensor_op"},
     "ops.arithmetic": {
         "ops.pointwise.arithmetic": "Add Mul add mul neg positive rsub sub",

@@ -3,22 +3,22 @@ import importlib.util
 import pytest
 
 import minigrad
-from minigrad import left_out
+from minigrad import _left_out as left_out
 
 
 @pytest.mark.parametrize(
     ("code", "error", "words"),
     [
-        ("minigrad.linalg", AttributeError, "on purpose"),
+        ("minigrad.linalg.qr", AttributeError, "on purpose"),
         ("minigrad.bfloat16", AttributeError, "on purpose"),
         ("minigrad.ones(1).to_sparse()", AttributeError, "sparse tensors on purpose"),
-        ("minigrad.hstack", AttributeError, "use cat"),
+        ("minigrad.histc", AttributeError, "use histogram"),
         ("minigrad.ones(1).names", AttributeError, "use minigrad.named"),
         ("minigrad.nonesuch", AttributeError, "minigrad has no attribute 'nonesuch'"),
         ("import minigrad.fft", ModuleNotFoundError, "Fourier transforms"),
         ("from minigrad import jit", ModuleNotFoundError, "compilation"),
         ("from minigrad.sparse import mm", ModuleNotFoundError, "on purpose"),
-        ("minigrad.optim.lr_scheduler.CyclicLR", AttributeError, "leaves it out"),
+        ("minigrad.optim.lr_scheduler.CyclicLR", AttributeError, "use LambdaLR"),
     ],
 )
 def test_the_error_explains_and_points_to_the_differences(code, error, words):
@@ -28,7 +28,6 @@ def test_the_error_explains_and_points_to_the_differences(code, error, words):
 
 def test_nothing_said_to_be_left_out_exists():
     names = " ".join([*left_out.PARTS.values(), *left_out.INSTEAD]).split()
-    names = set(names) - {"backends", "distributions", "mps", "xpu"}  # stale entries in left_out.py
     x = minigrad.ones(1)
     assert [name for name in names if hasattr(minigrad, name) or hasattr(x, name)] == []
 

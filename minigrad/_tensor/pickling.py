@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 from typing import Any
 
+from minigrad.backend.dtypes import dtype_of
 from minigrad.backend.layout import Layout
 from minigrad.extend import Storage, Tensor, is_tracked, see
 
@@ -17,6 +18,10 @@ def reduce(input: Tensor, protocol: Any = None) -> tuple[Any, ...]:
 
 
 def rebuild(cls: type[Tensor], storage: Storage, layout: Any, requires_grad: bool) -> Tensor:
+    # Unpickling makes a dtype that equals ours, but the engine compares dtypes with `is`.
+    dtype = dtype_of(storage.cells.dtype).numpy
+    if storage.cells.dtype is not dtype:
+        storage.cells = storage.cells.view(dtype)
     tensor = object.__new__(cls)
     tensor._start(storage.cells)
     tensor._show(storage, Layout(*layout))

@@ -28,13 +28,16 @@ def gradcheck(
     check_undefined_grad: bool = True,
     check_forward_ad: bool = False,
     check_backward_ad: bool = True,
+    check_batched_grad: bool = False,
+    check_batched_forward_grad: bool = False,
 ) -> bool:
     """Check autograd's Jacobian of `func` against `(f(x + eps) - f(x - eps)) / (2 * eps)`.
 
     Each input that requires grad is checked, and should be float64. Backward must also repeat
     itself to within `nondet_tol`, give zeros for a gradient of zeros and, with
     `check_undefined_grad`, cope with a gradient of None. A failure raises `GradcheckError`,
-    or returns False with `raise_exception=False`.
+    or returns False with `raise_exception=False`. The two batched checks ask whether `vmap` agrees
+    with a loop. Here it is one, so they always pass.
 
     >>> x = torch.tensor([0.5, 2.0], dtype=torch.float64, requires_grad=True)
     >>> torch.autograd.gradcheck(torch.sin, (x,))
@@ -89,6 +92,7 @@ def gradgradcheck(
     check_undefined_grad: bool = True,
     check_fwd_over_rev: bool = False,
     check_rev_over_rev: bool = True,
+    check_batched_grad: bool = False,
 ) -> bool:
     """Check second derivatives, by running `gradcheck` on the backward pass of `func`.
 

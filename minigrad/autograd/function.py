@@ -176,7 +176,8 @@ def _own_output(ctx: FunctionCtx, output: Any, inputs: list[Tensor]) -> Any:
     if not isinstance(output, Tensor):
         return output
     if output.requires_grad and not (modes.grad_enabled and _is_differentiable(ctx, output)):
-        return output.detach()
+        # A view that `forward` made is like any other that is made under no_grad.
+        return output if output._view and not _is_among(output, inputs) else output.detach()
     if _is_among(output, ctx._dirty):
         return output
     if _is_among(output, inputs):
@@ -217,7 +218,16 @@ def _give_tangents(
                 f"{function.__name__} needs a static jvp(ctx, *tangents) method for forward mode, "
                 "which cannot use its backward."
             )
-        answer = function.jvp(ctx, *map(tangent_for, args, tangents))
+        given = list(map(tangent_for, args, tangents))
+        answer = function.jvp(ctx, *given)
+        for arg, tangent in zip(args, given):
+            # The tangent of a view is a copy, so a write to it would not reach the base's.
+            written = tangent is not None and tangent._version and not _is_among(arg, ctx._dirty)
+            if written and forward_mode.carrier_of(arg) is not arg:
+                raise RuntimeError(
+                    f"{function.__name__}.jvp wrote to the tangent of a view that forward did not "
+                    "mark dirty. Return a new tensor instead."
+                )
         answers = answer if isinstance(answer, tuple) else (answer,)
         if len(answers) != len(outputs) or not all(_fits(answers[n], results[n]) for n in results):
             got = [tuple(x.shape) if isinstance(x, Tensor) else x for x in answers]
@@ -225,6 +235,12 @@ def _give_tangents(
                 f"{function.__name__}.jvp must return a tangent in the shape of each of its "
                 f"{len(outputs)} outputs, but returned {got}"
             )
+        for number in results:
+            for arg, tangent in zip(args, given):
+                if tangent is not None:
+                    _check_follows(
+                        function, ctx, (arg, outputs[number]), (tangent, answers[number])
+                    )
         return [answers[number] for number in results]
 
     # A dirty input must keep its old tangents until `jvp` has seen those of every level.
@@ -233,6 +249,33 @@ def _give_tangents(
     for number, output in enumerate(outputs):
         if _is_among(output, ctx._dirty):
             forward_mode.overwrite_tangents(output, holders.get(number, output.detach()))
+
+
+def _check_follows(
+    function: type[Function],
+    ctx: FunctionCtx,
+    values: tuple[Any, Tensor],
+    tangents: tuple[Tensor, Tensor | None],
+) -> None:
+    """What `forward` did to an input's memory, `jvp` must do to that of its tangent."""
+    (input, output), (given, returned) = values, tangents
+    if _is_among(input, ctx._dirty):
+        if output is input and not (returned is given and given._version):
+            raise RuntimeError(
+                f"{function.__name__}.forward writes to an input in place, so its jvp must write "
+                "to that input's tangent in place too, and return it"
+            )
+    elif output is input or output._base is _root(input):
+        itself = returned is given and input._base is None
+        if returned is None or itself or _root(returned) is not _root(given):
+            raise RuntimeError(
+                f"{function.__name__}.forward returns an input or a view of it, so its jvp must "
+                "return the same view of that input's tangent"
+            )
+
+
+def _root(tensor: Tensor) -> Tensor:
+    return tensor if tensor._base is None else tensor._base
 
 
 def _fits(tangent: Any, result: Tensor) -> bool:

@@ -38,6 +38,7 @@ def vjp(
     with enable_grad():
         xs, output, ys = _run(func, inputs, create_graph)
         products = pull_back(ys, xs, _vectors(v, ys, "output"), create_graph, strict)
+    _check_graphs(products, strict and create_graph)
     return _like(output, _detach_unless(create_graph, ys)), _like(inputs, products)
 
 
@@ -59,6 +60,7 @@ def jvp(
     with enable_grad():
         xs, output, ys = _run(func, inputs, create_graph)
         products = _push_forward(ys, xs, _vectors(v, xs, "input"), create_graph, strict)
+    _check_graphs(products, strict and create_graph)
     return _like(output, _detach_unless(create_graph, ys)), _like(output, products)
 
 
@@ -96,11 +98,7 @@ def jacobian(
         else:
             xs, output, ys = _run(func, inputs, create_graph)
             blocks = [jacobian_by_rows(y, xs, create_graph, strict) for y in ys]
-    if strict and create_graph and not all(b.requires_grad for row in blocks for b in row):
-        raise RuntimeError(
-            "A derivative is constant, so it has no graph to differentiate again. "
-            "Pass strict=False to accept that."
-        )
+    _check_graphs([block for row in blocks for block in row], strict and create_graph)
     return _like(output, [_like(inputs, row) for row in blocks])
 
 
@@ -143,6 +141,7 @@ def vhp(
         xs, output, _ = _run(func, inputs, create_graph)
         gradient = _gradient(output, xs, strict)
         products = pull_back(gradient, xs, _vectors(v, xs, "input"), create_graph, strict)
+    _check_graphs(products, strict and create_graph)
     return (output if create_graph else output.detach()), _like(inputs, products)
 
 
@@ -163,6 +162,7 @@ def hvp(
         xs, output, _ = _run(func, inputs, create_graph)
         gradient = _gradient(output, xs, strict)
         products = _push_forward(gradient, xs, _vectors(v, xs, "input"), create_graph, strict)
+    _check_graphs(products, strict and create_graph)
     return (output if create_graph else output.detach()), _like(inputs, products)
 
 
@@ -178,6 +178,14 @@ def _push_forward(
     us = [zeros_like(y, requires_grad=y.dtype.is_floating_point) for y in ys]
     pulled = pull_back(ys, xs, us, create_graph=True, strict=strict)
     return pull_back(pulled, us, vs, create_graph, strict)
+
+
+def _check_graphs(derivatives: Sequence[Tensor], needed: bool) -> None:
+    if needed and not all(derivative.requires_grad for derivative in derivatives):
+        raise RuntimeError(
+            "A derivative is constant, so it has no graph to differentiate again. "
+            "Pass strict=False to accept that."
+        )
 
 
 def _gradient(output: Any, xs: Sequence[Tensor], strict: bool) -> list[Tensor]:

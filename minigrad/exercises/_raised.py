@@ -4,7 +4,7 @@ import sysconfig
 from pathlib import Path
 from types import CodeType
 
-from minigrad.core.errors import Place, quote
+from minigrad.extend import Place, quote
 
 _LIBRARIES = (
     Path(__file__).parents[1],

@@ -11,8 +11,6 @@ import minigrad as torch
 from minigrad import Tensor, nn
 from minigrad.exercises import exercise, require, same
 
-__all__: list[str] = []
-
 Script = Callable[[nn.Linear, Tensor, Tensor], list[float]]
 # A correct script is given by its losses. Each is computed after the step on the one before.
 Losses = Callable[[nn.Linear, Tensor, Tensor], Iterator[Tensor]]

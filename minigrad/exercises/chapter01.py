@@ -9,8 +9,6 @@ import minigrad as torch
 from minigrad import Tensor
 from minigrad.exercises import exercise, numbers, prediction, same, same_gradients
 
-__all__: list[str] = []
-
 
 @prediction(
     "01-predict-sharing",

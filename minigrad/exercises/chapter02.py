@@ -6,8 +6,6 @@ import minigrad as torch
 from minigrad import Tensor
 from minigrad.exercises import exercise, prediction, same, shares
 
-__all__: list[str] = []
-
 
 @prediction(
     "02-predict-layout",

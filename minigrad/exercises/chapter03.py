@@ -6,8 +6,6 @@ import minigrad as torch
 from minigrad import Tensor
 from minigrad.exercises import exercise, numbers, prediction, same_values
 
-__all__: list[str] = []
-
 
 @prediction(
     "03-predict-broadcast",

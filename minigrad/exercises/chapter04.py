@@ -6,8 +6,6 @@ import minigrad as torch
 from minigrad import Tensor
 from minigrad.exercises import exercise, numbers, prediction, same, same_values
 
-__all__: list[str] = []
-
 
 @prediction(
     "04-predict-shapes",

@@ -8,8 +8,6 @@ from minigrad.debug import track_memory
 from minigrad.exercises import exercise, numbers, prediction, require, same
 from minigrad.exercises.judging import same_in_a_program
 
-__all__: list[str] = []
-
 
 @prediction(
     "05-predict-paths",

@@ -7,8 +7,6 @@ from minigrad import Tensor
 from minigrad.exercises import exercise, numbers, prediction, require, same
 from minigrad.exercises.judging import same_in_a_program
 
-__all__: list[str] = []
-
 
 @prediction(
     "06-predict-writes",

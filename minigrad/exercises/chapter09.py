@@ -7,8 +7,6 @@ from minigrad import Tensor
 from minigrad.exercises import exercise, numbers, prediction, same_values
 from minigrad.exercises.judging import node_names, require, same_in_a_program
 
-__all__: list[str] = []
-
 
 @prediction(
     "09-predict-errors",

@@ -16,8 +16,6 @@ from minigrad.exercises import (
 )
 from minigrad.exercises.judging import same_in_a_program
 
-__all__: list[str] = []
-
 
 @prediction(
     "10-predict-hooks",

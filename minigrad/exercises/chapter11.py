@@ -8,8 +8,6 @@ from minigrad import Tensor
 from minigrad.exercises.checking import exercise, prediction
 from minigrad.exercises.judging import numbers, same, same_gradients, same_values
 
-__all__: list[str] = []
-
 Func = Callable[[Tensor], Tensor]
 
 

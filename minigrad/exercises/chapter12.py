@@ -9,8 +9,6 @@ from minigrad.autograd.forward_ad import dual_level, make_dual, unpack_dual
 from minigrad.exercises.checking import exercise, prediction
 from minigrad.exercises.judging import numbers, require, same
 
-__all__: list[str] = []
-
 
 def product_of_squares(x: Tensor) -> Tensor:
     return (x**2).prod()

@@ -10,8 +10,6 @@ import minigrad as torch
 from minigrad.exercises import exercise, numbers, require, same
 from minigrad.exercises.checking import Blocked, is_stub, judge
 
-__all__: list[str] = []
-
 Program = Callable[[Any, Any], Any]  # from the tensors x and w to a loss
 
 X, W = [[0.5, -1.0, 2.0], [1.5, 0.25, -0.5]], [2.0, -0.5, 0.75]

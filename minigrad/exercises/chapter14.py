@@ -8,8 +8,6 @@ from minigrad import nn, optim
 from minigrad.exercises import exercise, numbers, prediction, require, same
 from minigrad.nn import functional as F
 
-__all__: list[str] = []
-
 Before = Callable[[Any], object]  # what earlier code did to a model
 
 

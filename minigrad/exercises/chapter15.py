@@ -9,8 +9,6 @@ from minigrad.debug import track_memory
 from minigrad.exercises import exercise, numbers, prediction, require, same, same_gradients
 from minigrad.exercises.judging import node_names
 
-__all__: list[str] = []
-
 Layer = Callable[[Tensor], Tensor]
 
 

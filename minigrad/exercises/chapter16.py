@@ -20,8 +20,6 @@ from minigrad.exercises import (
 )
 from minigrad.exercises.judging import node_names, require_tensor
 
-__all__: list[str] = []
-
 # The CPU never waits, so this cannot be found out by trying. A test holds it to the device code.
 WAITS = {
     "x.sum()": False,

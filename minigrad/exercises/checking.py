@@ -13,8 +13,6 @@ from minigrad.exercises._raised import describe
 from minigrad.exercises.judging import plain
 from minigrad.utils._nested import flatten
 
-__all__ = ["Verdict", "check", "exercise", "names", "prediction"]
-
 Checker = TypeVar("Checker", bound=Callable[[Any], None])
 Experiment = TypeVar("Experiment", bound=Callable[[], object])
 

@@ -5,8 +5,6 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-__all__ = ["expect"]
-
 
 @contextmanager
 def expect(kind: type[Exception], containing: str = "") -> Iterator[None]:

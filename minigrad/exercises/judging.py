@@ -9,8 +9,6 @@ import numpy as np
 import minigrad as torch
 from minigrad import Tensor
 
-__all__ = ["numbers", "plain", "require", "same", "same_gradients", "same_values", "shares"]
-
 
 def numbers(*shape: int, seed: int = 0, requires_grad: bool = False) -> Tensor:
     """A float32 tensor of distinct odd multiples of 1/4, of both signs, in a fixed shuffled order.

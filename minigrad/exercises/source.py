@@ -8,8 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-__all__ = ["show_source"]
-
 
 @dataclass(frozen=True, repr=False)
 class Listing:

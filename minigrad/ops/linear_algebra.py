@@ -39,7 +39,10 @@ def _check_matrices(input: Tensor, op: str, square: bool = True) -> None:
         what = "square matrices" if square else "matrices"
         raise RuntimeError(f"{op} needs {what}, but the shape is {tuple(input.shape)}")
     if input._array.dtype not in (np.float32, np.float64):
-        raise RuntimeError(f"{op} needs float32 or float64, not {input.dtype}; use .float() first")
+        error = (
+            NotImplementedError if op != "inverse" and input.is_floating_point() else RuntimeError
+        )
+        raise error(f"{op} needs float32 or float64, not {input.dtype}; use .float() first")
 
 
 class Inverse(Op):

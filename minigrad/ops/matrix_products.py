@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from minigrad.backend.arrays import Array
 from minigrad.backend.layout import broadcast
 from minigrad.extend import Bilinear, OperandError, Tensor, apply, renamed, write_out
@@ -13,13 +15,24 @@ from minigrad.ops.shape.reshaping import reshape_temporary
 from minigrad.ops.spellings import operator, public, tensor_op
 
 
+def product_of(a: Array, b: Array) -> Array:
+    """`a @ b`; for small factors, added up in float64 and rounded once.
+
+    BLAS adds in one order for a single row and in another for a batch. Rounding once makes the two
+    agree, so that `vmap`, which is a loop, gives exactly what the batched call gives.
+    """
+    if a.size <= 2048 and b.size <= 2048 and type(a) is np.ndarray and a.dtype == np.float32:
+        return np.matmul(a, b, dtype=np.float64).astype(np.float32)
+    return a @ b
+
+
 class Mm(Bilinear):
     """A matrix times a matrix, or two stacks of them."""
 
     plain_rules, widens_half = True, True
 
     def forward(self, input: Array, other: Array) -> Array:
-        return input @ other
+        return product_of(input, other)
 
     def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
         return grad @ other.mT
@@ -35,7 +48,7 @@ class TransposedMm(Mm):
 
     def forward(self, input: Array, other: Array) -> Array:
         self.transposed = _is_transposed(input), _is_transposed(other)
-        return input @ other
+        return product_of(input, other)
 
     def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
         return (other @ grad.T).T if self.transposed[0] else grad @ other.T
@@ -52,7 +65,7 @@ class Mv(Bilinear):
     widens_half = True
 
     def forward(self, input: Array, other: Array) -> Array:
-        return input @ other
+        return product_of(input, other)
 
     def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
         return outer(grad, other)
@@ -65,7 +78,7 @@ class Dot(Bilinear):
     plain_rules, widens_half = True, True
 
     def forward(self, input: Array, other: Array) -> Array:
-        return input @ other
+        return product_of(input, other)
 
     def d_input(self, grad: Tensor, other: Tensor) -> Tensor:
         return grad * other

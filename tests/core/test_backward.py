@@ -1,6 +1,7 @@
 """The backward pass: its order, what it leaves behind, and how it ends."""
 
 import gc
+import sys
 import threading
 import weakref
 
@@ -212,3 +213,30 @@ def test_threads_that_add_to_one_grad_lose_nothing():
     for thread in threads:
         thread.join()
     assert (w.grad == 400).all()
+
+
+@pytest.mark.parametrize("create_graph", [False, True])
+@pytest.mark.filterwarnings("ignore:backward")
+def test_ctrl_c_at_any_call_leaves_the_grad_mode(create_graph):
+    """Python delivers an interrupt as a function starts, so try each start in turn."""
+
+    def finishes(allowed):
+        calls = iter(range(allowed))
+
+        def interrupt(frame, event, argument):
+            if next(calls, None) is None:
+                raise KeyboardInterrupt
+
+        loss = torch.ones(2, requires_grad=True).sin().sum()
+        with torch.set_grad_enabled(not create_graph):
+            try:
+                sys.settrace(interrupt)
+                loss.backward(create_graph=create_graph)
+                return True
+            except KeyboardInterrupt:
+                return False
+            finally:
+                sys.settrace(None)
+                assert torch.is_grad_enabled() != create_graph
+
+    assert next(allowed for allowed in range(1000) if finishes(allowed)) > 20

@@ -320,3 +320,13 @@ def test_results_stay_on_the_device(device):
     x = minigrad.tensor([[1.0, 2.0]], device=device)
     H = minigrad.func.vmap(minigrad.func.hessian(lambda x: x.prod()))(x)
     assert H.tolist() == [[[0, 1], [1, 0]]] and H.device == x.device
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_jacobians_by_slice_are_close_to_those_of_the_whole_batch(seed, torch=minigrad):
+    torch.manual_seed(seed)
+    weight, bias, x = torch.randn(33, 31), torch.randn(33), torch.randn(64, 31)
+    jacrev, vmap = torch.func.jacrev, torch.func.vmap
+    by_slice = vmap(jacrev(lambda x: (x @ weight.T + bias).tanh()))(x)
+    whole = jacrev(lambda x: (x @ weight.T + bias).tanh().sum(0))(x).movedim(1, 0)
+    assert torch.allclose(by_slice, whole)

@@ -8,6 +8,7 @@ import pickle
 import warnings
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import minigrad
@@ -22,7 +23,7 @@ i = torch.tensor([2, 0, 1])
 
 def outcome(torch, program):
     """How the last of the statements prints, or the class of the error."""
-    names = {"torch": torch, "np": np, "copy": copy, "pickle": pickle}
+    names = {"torch": torch, "np": np, "pd": pd, "copy": copy, "pickle": pickle}
     *statements, last = program.split("; ")
     with warnings.catch_warnings(action="ignore"):
         try:
@@ -52,6 +53,20 @@ ANSWERS = {
     "np.max(v)": TypeError,
     "np.min(x, axis=0)": TypeError,
     "2 * x.shape": "torch.Size([2, 3, 2, 3])",
+    # pandas.
+    "torch.tensor(pd.Series([1.5, 2])), torch.as_tensor(pd.Series([1, 2]))": (
+        "(tensor([1.5000, 2.0000], dtype=torch.float64), tensor([1, 2]))"
+    ),
+    "torch.tensor(pd.Series([1, 2], index=[1, 0]), dtype=torch.float32)": "tensor([1., 2.])",
+    "torch.tensor(pd.Series([[1, 2], [3, 4]])).shape": "torch.Size([2, 2])",
+    "torch.tensor([pd.Series([1, 2])] * 3).shape": "torch.Size([3, 2])",
+    "torch.FloatTensor(pd.Series([1, 2]))": "tensor([1., 2.])",
+    "s = pd.Series([1.0]); torch.as_tensor(s).add_(1); s[0]": "1.0",
+    "x[:, pd.Series([2, 0])].tolist(), v[pd.Series([2, 0])]": (
+        "([[3.0, 1.0], [6.0, 4.0]], tensor([3., 1.]))"
+    ),
+    "v[pd.Series([True, False, True])]": "tensor([1., 3.])",
+    "torch.tensor(pd.DataFrame(dict(a=[1, 2])))": ValueError,
     # Long sums.
     "torch.full((60000, 2), 0.1).sum(0).round(decimals=1)": "tensor([6000., 6000.])",
     "torch.full((10**6, 2), 0.1).mean(0)": "tensor([0.1000, 0.1000])",
@@ -114,7 +129,7 @@ def test_the_answer_is_pytorchs(program):
         ("np.ones(3) * w", "torch.from_numpy"),
         ("torch.einsum('ij,jk', x, x)", r"'j' .* sizes \[2, 3\].*\[\(2, 3\), \(2, 3\)\]"),
         ("torch.Tensor([1], requires_grad=True)", "no requires_grad=; use torch.tensor"),
-        ("x.ravel()", "use flatten"),
+        ("x.swapdims(0, 1)", "use transpose"),
         ("i @ v", r"int64 and torch.float32.*\.to\(dtype\)"),
     ],
 )

@@ -8,7 +8,7 @@ from tests.optable import ROWS
 from tests.optable.facts import changed_inputs, disagreements, observe
 from tests.optable.run import Run, array
 
-pytestmark = pytest.mark.filterwarnings("ignore:x.T is meant for matrices")
+pytestmark = pytest.mark.filterwarnings("ignore:x.T is meant", "ignore:meshgrid", "ignore:range")
 
 STEP = 1e-6
 

@@ -19,7 +19,7 @@ ENTRIES = [
             {i64([0, 3, 3, 1]) | u8(4) | i64(0)}.bincount({ | minlength=8})
             i32([0, 3, 3]).bincount({constant(f32(3)) | constant(f64(3)) | i64(3)})
         """,
-        refused="{i64([-1]).bincount() | f32(3).bincount() | u8(2, 2).bincount() | u8(2).bincount(f32(3))}",
+        refused="{{i64([-1]) | f32(3) | u8(2, 2)}.bincount() | u8(2).bincount(f32(3))}",
     ),
     Entry(
         "histogram",

@@ -10,9 +10,7 @@ ENTRIES = [
         edges="f32(0, 0).$op()",
         refused="{f32(2, 3) | f32(3) | i64(2, 2) | f16(2, 2)}.$op()",
     ),
-    Entry(
-        "det", works="torch.linalg.det(f64(3, 3))", edges="constant(f64([[1, 2], [2, 4]])).det()"
-    ),
+    Entry("det", works="torch.linalg.det(f64(3, 3))", edges="f64([[1, 2], [2, 4]]).det() + 1"),
     Entry(
         "inverse",
         works="torch.linalg.inv(f64(3, 3))",

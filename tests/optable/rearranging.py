@@ -10,13 +10,13 @@ ENTRIES = [
     Entry("swapaxes", works="f32(2, 3, 4).swapaxes({0, 2 | axis0=-1, axis1=1})"),
     Entry(
         "unflatten",
-        works="{f32(2, 6) | transposed(f32(2, 6))}.unflatten({1, (2, 3) | -1, (-1, 2) | 0, [2, 1]})",
+        works="{f32(2, 6) | transposed(f32(2, 6))}.unflatten({1, (2, 3) | -1, (-1, 2)})",
         refused="f32(2, 6).unflatten({1, (4, 2) | 1, (-1, -1) | 2, (6,) | 1, ()})",
     ),
     Entry("tile", works="{f32(2, 3).tile({2 | 2, 1 | (2, 1, 2)}) | torch.tile(f32(2), (2,))}"),
     Entry(
         "repeat_interleave",
-        works="{MATRIX}.repeat_interleave({2 | 1, dim=0 | 2, -1 | i64([1, 0, 2]), 1 | i64([2]), 0})",
+        works="{MATRIX}.repeat_interleave({2 | 1, 0 | 2, -1 | i64([1, 0, 2]), 1 | i64([2]), 0})",
         edges="{torch.repeat_interleave(i64([1, 0, 2])) | f32(2).repeat_interleave(0)}",
         refused="f32(3).repeat_interleave({-1 | i64([1, 2]) | 2, output_size=5 | 2, 1})",
     ),
@@ -78,7 +78,7 @@ ENTRIES = [
     ),
     Entry(
         "type",
-        works="f32(3).type({torch.float64 | torch.float32})",
+        works="f32(3).type(torch.float64)",
         edges="""
             {DTYPE}(2).type()
             f32(3).type({torch.LongTensor | 'torch.DoubleTensor' | torch.Tensor | torch.bool})

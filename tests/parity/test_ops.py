@@ -19,8 +19,14 @@ TESTED_ELSEWHERE = {
     "parity/test_random.py": """
         Generator manual_seed get_rng_state set_rng_state rand randn rand_like randn_like randint
         randperm normal bernoulli multinomial uniform_ normal_ bernoulli_ initial_seed
+        randint_like random_
     """,
     "test_random.py": "seed",
+    "test_speed.py": """
+        pin_memory set_num_threads get_num_threads use_deterministic_algorithms
+        set_float32_matmul_precision
+    """,
+    "backend/test_devices.py": "get_default_device set_default_device",
     "test_serialization.py": "save load",
     "core/test_modes.py": "enable_grad inference_mode is_grad_enabled set_grad_enabled",
     "parity/test_printing.py": "set_printoptions set_default_dtype",

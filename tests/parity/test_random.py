@@ -185,3 +185,23 @@ def test_a_state_saved_by_one_library_loads_in_the_other(source, target, drawn):
     target.set_rng_state(target.tensor(source.get_rng_state().numpy()))
     assert target.initial_seed() == 2**40 + 1
     assert target.randn(3).tolist() == source.randn(3).tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64", "int64", "int32", "uint8", "bool"])
+@pytest.mark.parametrize(
+    "draw",
+    [
+        "x.random_()",
+        "x.random_(2)",
+        "x.T.random_(0, to=2)",
+        "t.randint_like(x.T, 2)",
+        "t.randint_like(x, 1, 2)",
+    ],
+)
+def test_whole_numbers_drawn_for_a_tensor(draw, dtype):
+    def drawn(t):
+        t.manual_seed(0)
+        result = eval(draw, {"t": t, "x": t.zeros(3, 4, dtype=getattr(t, dtype))})
+        return result.tolist(), str(result.dtype), t.rand(1).item()
+
+    assert drawn(minigrad) == drawn(torch)

@@ -10,7 +10,7 @@ from minigrad.core.graph import Node
 from minigrad.core.state import Tensor
 from minigrad.core.views import history_of, is_tracked
 
-Hooks: TypeAlias = dict[object, tuple[int, Callable[[Tensor], Tensor | None]]]  # (output, hook)
+Hooks: TypeAlias = dict[object, tuple[int, Callable[[Any], Tensor | None]]]  # (output, hook)
 
 
 class RemovableHandle:
@@ -81,8 +81,7 @@ class RunsHooks:
     def run_hooks(self, node: Node, grads: list[Tensor | None]) -> None:
         """Let hooks replace the gradients, then give them to tensors that called `retain_grad`."""
         for output, hook in list((node.hooks or {}).values()):
-            if (grad := grads[output]) is not None:
-                grads[output] = _checked(hook(grad), grad)
+            grads[output] = _checked(hook(grads[output]), grads[output])  # None, if it is unused
         for output, reference in (node.retained or {}).items():
             tensor, grad = reference(), grads[output]
             if tensor is None or grad is None:
@@ -91,9 +90,11 @@ class RunsHooks:
                 self.deposit(tensor, grad)
 
 
-def _checked(new: Tensor | None, grad: Tensor) -> Tensor:
+def _checked(new: Tensor | None, grad: Tensor | None) -> Tensor | None:
     if new is None:
         return grad
+    if grad is None:
+        raise RuntimeError("no gradient reached this hook's tensor, so it must return None too")
     if not isinstance(new, Tensor):
         raise TypeError(f"a hook must return a tensor or None, not {type(new).__name__}")
     got, had = [(tuple(t.shape), t.dtype, str(t.device)) for t in (new, grad)]

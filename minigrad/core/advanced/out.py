@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from minigrad.backend import dtypes
+from minigrad.core.advanced.forward_mode import tangent_of
 from minigrad.core.advanced.promotion import library_of_all
 from minigrad.core.advanced.quoting import warn
 from minigrad.core.modes import modes, no_grad
@@ -19,6 +20,11 @@ def write_out(out: Tensor, result: Tensor) -> Tensor:
         raise RuntimeError(
             "a call with out= cannot be differentiated, but one of its tensors requires grad. "
             "Use the returned tensor instead, or call it under torch.no_grad()."
+        )
+    if any(tangent_of(x, level) is not None for x in (out, result) for level in modes.levels):
+        raise NotImplementedError(
+            "a call with out= cannot carry a tangent, but one of its tensors has one. Use the "
+            "returned tensor instead."
         )
     library_of_all([out, result])
     if not dtypes.can_cast(result._array.dtype, out._array.dtype):

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Callable
 from typing import Any
 
-from minigrad.core.graph import Edge, Node
+from minigrad.core.graph import AccumulateGrad, Node
 from minigrad.core.modes import no_grad
 from minigrad.core.saved import Memory, Saved, freed_error
 from minigrad.core.state import Tensor
+from minigrad.core.views import edge_to
 
 
 class Packed(Saved):
@@ -17,9 +19,14 @@ class Packed(Saved):
     def pack(self, tensor: Tensor, pack: Callable[..., Any], unpack: Callable[..., Any]) -> Packed:
         with no_grad():
             packed = pack(tensor)
+        if self.counter.version != self.version:
+            raise RuntimeError(
+                "a pack hook modified its tensor in place, which backward would never hear of. "
+                "Have it return a new tensor instead."
+            )
         self.fetch, self.memory = lambda: unpack(packed), None
-        if tensor._edge is None and tensor._accumulator and (leaf := tensor._accumulator()):
-            self.edge = Edge(leaf, 0, tensor._array)
+        if self.output is None:
+            self.edge = edge_to(tensor)
         return self
 
     def free(self) -> None:
@@ -30,7 +37,10 @@ class Packed(Saved):
         return Memory(self._fetched(node))
 
     def unpack(self, node: Node) -> Tensor:
-        return self.with_history(self._fetched(node).detach(), node)
+        tensor = self.with_history(self._fetched(node).detach(), node)
+        if self.edge and isinstance(self.edge.node, AccumulateGrad):  # it stands in for a leaf
+            tensor._edge, tensor._accumulator = None, weakref.ref(self.edge.node)
+        return tensor
 
     def _fetched(self, node: Node) -> Tensor:
         if self.fetch is None:

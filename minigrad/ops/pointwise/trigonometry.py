@@ -148,7 +148,7 @@ class Atan2(Smooth):
         return self.xp.arctan2(input, other)
 
     def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
-        squared = input * input + other * other
+        squared = input**2.0 + other**2.0
         return grad * other / (squared + (squared == 0))  # at the origin, the slope is 0
 
     def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:

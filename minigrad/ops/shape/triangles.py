@@ -48,15 +48,19 @@ def diag(input: Tensor, diagonal: int = 0) -> Tensor:
         return renamed(input.diagonal(diagonal).clone(), "DiagonalBackward0_copy")
     if input.ndim != 1:
         raise RuntimeError(f"diag needs a vector or a matrix, not shape {tuple(input.shape)}")
-    return apply(DiagEmbed, input, integer(diagonal, "diagonal"))
+    return apply(DiagEmbed, input, integer(diagonal, "diagonal"), 0, 1)
 
 
 class DiagEmbed(Linear):
-    def forward(self, input: Array, diagonal: int) -> Array:
-        return self.xp.diag(input, diagonal)
+    def forward(self, input: Array, offset: int, dim1: int, dim2: int) -> Array:
+        length, side = input.shape[-1], input.shape[-1] + abs(offset)
+        matrices = self.xp.zeros((*input.shape[:-1], side, side), dtype=input.dtype)
+        steps = self.xp.arange(length, dtype="int64")
+        matrices[..., steps + max(-offset, 0), steps + max(offset, 0)] = input
+        return self.xp.moveaxis(matrices, (-2, -1), (dim1, dim2))
 
-    def d_input(self, grad: Tensor, diagonal: int) -> Tensor:
-        return grad.diagonal(diagonal)
+    def d_input(self, grad: Tensor, offset: int, dim1: int, dim2: int) -> Tensor:
+        return grad.diagonal(offset, dim1, dim2)
 
 
 @tensor_op
@@ -65,12 +69,9 @@ def diag_embed(input: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -
     first, second = dim_of(dim1, input.ndim + 1), dim_of(dim2, input.ndim + 1)
     if not input.ndim:
         raise IndexError("diag_embed needs a vector or a stack of them, but the input is 0-dim")
-    shape = list(input.shape[:-1])
-    for dim in sorted([first, second]):
-        shape.insert(dim, input.shape[-1] + abs(integer(offset, "offset")))
-    result = input.new_zeros(shape)
-    result.diagonal(offset, first, second).copy_(input)
-    return renamed(result.clone(), "DiagEmbedBackward0")
+    if first == second:
+        raise RuntimeError(f"a diagonal needs two different dims, not {dim1} and {dim2}")
+    return apply(DiagEmbed, input, integer(offset, "offset"), first, second)
 
 
 @tensor_op
