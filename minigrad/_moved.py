@@ -20,7 +20,6 @@ from minigrad.extend import Edges, Grads, OpNode, Tensor
 # Modules that have moved as a whole.
 RENAMED = {
     "_size": "_tensor.size",
-    "core.arrays": "backend.arrays",
     "core.devices": "backend.devices",
     "core.dtypes": "backend.dtypes",
     "core.errors": "core.advanced.quoting",
@@ -53,6 +52,11 @@ RENAMED = {
 # Modules whose names went several ways: for each new home, the names, or `old=new`.
 SCATTERED = {
     "core.apply": {"core.advanced.inspecting": "renamed", "core.advanced.out": "write_out"},
+    "core.arrays": {
+        "backend.arrays": "QUIET Array add_at address assign cells_of device_of in_order layout_of "
+        "library_for library_of put strided to_device",
+        "backend.division": "floor_divide",
+    },
     "core.backward": {"core.advanced.grad_pass": "GradPass"},
     "core.elementwise": {
         "core.advanced.promotion": "OperandError operand_of",

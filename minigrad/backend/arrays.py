@@ -6,6 +6,7 @@ Ops call the functions that the two have in common through `xp`. What differs is
 from __future__ import annotations
 
 import contextvars
+import math
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from minigrad.backend import gpu
 from minigrad.backend.devices import CPU, CUDA, DeviceLike, device, get_default_device
-from minigrad.backend.layout import Layout, memory_order, packed
+from minigrad.backend.layout import Layout, Shape, memory_order, packed, remembered
 
 Array: TypeAlias = Any  # a numpy.ndarray, or its twin on the GPU
 
@@ -60,10 +61,20 @@ def address(array: Array) -> int:
 
 
 def layout_of(array: Array, offset: int = 0) -> Layout:
-    if not array.size and not any(array.strides):  # NumPy gives a new empty array no strides
-        return packed(array.shape)._replace(offset=offset)
-    itemsize = array.itemsize  # arrays count strides in bytes, tensors in elements
-    return Layout(array.shape, tuple([stride // itemsize for stride in array.strides]), offset)
+    return _layout(array.shape, array.strides, array.itemsize, offset)
+
+
+@remembered
+def _layout(shape: Shape, byte_strides: Shape, itemsize: int, offset: int) -> Layout:
+    if 0 in shape and not any(byte_strides):  # NumPy gives a new empty array no strides
+        return packed(shape)._replace(offset=offset)
+    # Arrays count strides in bytes, tensors in elements.
+    return Layout(shape, tuple([stride // itemsize for stride in byte_strides]), offset)
+
+
+@remembered
+def _in_bytes(strides: Shape, itemsize: int) -> Shape:
+    return tuple([stride * itemsize for stride in strides])
 
 
 def cells_of(array: Array) -> Array:
@@ -78,7 +89,7 @@ def strided(cells: Array, layout: Layout) -> Array:
     """An array that shows the flat row `cells` through `layout`, without copying."""
     shape, strides, offset = layout
     itemsize = cells.itemsize
-    byte_strides = tuple([stride * itemsize for stride in strides])
+    byte_strides = _in_bytes(strides, itemsize)
     if 0 in shape:
         offset = 0  # an empty view may start past the end
     if type(cells) is np.ndarray:
@@ -118,23 +129,32 @@ def put(target: Array, key: tuple[Any, ...], values: Array) -> None:
         gpu.put(target, key, values)
 
 
-def floor_divide(a: Array, b: Array) -> Array:
-    """`a // b`, exact as in Python: 1 // 0.1 is 9, because 0.1 is stored a little too large."""
-    return a // b if _on_host(a, b) else gpu.floor_divide(a, b)
-
-
-def fmod(a: Array, b: Array) -> Array:
-    """The remainder that has the sign of `a`, exact for integers of any size."""
-    return np.fmod(a, b) if _on_host(a, b) else gpu.fmod(a, b)
-
-
-def _on_host(*operands: Array) -> bool:
-    return all(isinstance(x, np.ndarray | np.generic | int | float) for x in operands)
-
-
 def add_at(target: Array, key: Any, values: Array) -> None:
     """`target[key] += values`, where a cell that is named twice is added to twice."""
-    if type(target) is np.ndarray:
-        np.add.at(target, key, values)
-    else:
+    key = key if type(key) is tuple else (key,)
+    if type(target) is not np.ndarray:
         gpu.add_at(target, key, values)
+    elif not target.flags.c_contiguous or not target.size:
+        np.add.at(target, key, values)
+    elif len(key) == 1 and target[0].size >= 256:  # long rows: one vector addition for each
+        values = values.copy() if np.may_share_memory(values, target) else values
+        rows = np.broadcast_to(values, key[0].shape + target.shape[1:])
+        for index, row in zip(key[0].ravel().tolist(), rows.reshape(-1, *target.shape[1:])):
+            target[index] += row
+    else:  # `add.at` is many times faster with one flat index than with a key
+        cells = _cells_at(target.shape, key)
+        np.add.at(target.reshape(-1), cells.ravel(), np.broadcast_to(values, cells.shape).ravel())
+
+
+def _cells_at(shape: Shape, key: tuple[Any, ...]) -> Array:
+    """`arange(size).reshape(shape)[key]`, in time and memory that go by the result's size."""
+    if math.prod(shape) <= 4096:
+        return np.arange(math.prod(shape), dtype=np.intp).reshape(shape)[key]
+    cells: Array = 0
+    at_zero = [x if isinstance(x, slice) else np.zeros((1,) * x.ndim, np.intp) for x in key]
+    for dim, (size, stride) in enumerate(zip(shape, packed(shape).strides)):
+        steps = np.arange(size, dtype=np.intp) * stride
+        # This dim alone: every other has size 1, and so may be indexed only at 0.
+        alone = steps.reshape([size if other == dim else 1 for other in range(len(shape))])
+        cells = cells + alone[(*at_zero[:dim], *key[dim : dim + 1], *at_zero[dim + 1 :])]
+    return cells

@@ -1,7 +1,8 @@
-"""Element types, and which one an op on mixed types gives."""
+"""Dtypes: the types of elements, and which one an op on mixed types gives."""
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
@@ -84,14 +85,23 @@ def common_dtype(operands: Iterable[Any]) -> NumpyDtype:
     Arrays with dimensions decide. A 0-dim array, and after it a number, has a say only if it is
     of a higher kind: so a float64 scalar never widens a float32 vector.
     """
+    kinds: list[Any] = [
+        type(x) if isinstance(x, (int, float)) else (x.dtype, x.ndim > 0) for x in operands
+    ]
+    return _common_dtype(_default, *kinds)
+
+
+@functools.cache
+def _common_dtype(default: dtype, *kinds: Any) -> NumpyDtype:
     tiers: dict[int, NumpyDtype] = {}
-    for operand in operands:
-        if isinstance(operand, bool):
-            tier, own = 2, bool_.numpy
-        elif isinstance(operand, int | float):
-            tier, own = 2, (int64 if isinstance(operand, int) else _default).numpy
+    for kind in kinds:
+        if isinstance(kind, tuple):
+            tier, own = (0 if kind[1] else 1), kind[0]
         else:
-            tier, own = (0 if operand.ndim else 1), operand.dtype
-        tiers[tier] = promote(tiers.get(tier, own), own)
+            tier, own = (
+                2,
+                (bool_ if kind is bool else int64 if issubclass(kind, int) else default).numpy,
+            )
+        tiers[tier] = promote(tiers[tier], own) if tier in tiers else own
     strongest_first = [tiers[tier] for tier in sorted(tiers)]
     return max(strongest_first, key=lambda candidate: _RANK[candidate.kind])

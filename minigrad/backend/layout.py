@@ -2,11 +2,18 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from collections.abc import Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple, TypeAlias, TypeVar, cast
 
 Shape: TypeAlias = tuple[int, ...]
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def remembered(function: F) -> F:
+    """Cache some arithmetic on shapes. A program asks the same few questions over and over."""
+    return cast(F, functools.lru_cache(maxsize=4096, typed=True)(function))
 
 
 class Layout(NamedTuple):
@@ -84,7 +91,11 @@ def memory_order(shape: Shape, operands: Sequence[Sequence[int]]) -> list[int]:
 
     The first operand that has an opinion about two dimensions decides; a stride of 0 has none.
     """
+    return list(_memory_order(shape, tuple(map(tuple, operands))))
 
+
+@remembered
+def _memory_order(shape: Shape, operands: tuple[tuple[int, ...], ...]) -> list[int]:
     def is_outside(a: int, b: int) -> bool | None:
         for strides in operands:
             if strides[a] and strides[b]:

@@ -69,9 +69,9 @@ def integer(value: Any, what: str = "a dim") -> int:
 
 def integers(values: tuple[Any, ...], what: str = "a size") -> tuple[int, ...]:
     """Read `*size`, which may be given as `2, 3` or as `(2, 3)`."""
-    if len(values) == 1 and isinstance(values[0], tuple | list):
+    if len(values) == 1 and isinstance(values[0], (tuple, list)):
         values = tuple(values[0])
-    return tuple([integer(value, what) for value in values])
+    return tuple([value if type(value) is int else integer(value, what) for value in values])
 
 
 def tuple_of(values: Any, what: str) -> tuple[int, ...]:
@@ -93,7 +93,7 @@ def sequence_of(args: tuple[Any, ...], keyword: Any, what: str) -> tuple[int, ..
 def new_shape(size: tuple[Any, ...], keyword: Any = None) -> Shape:
     """Read the size of a new tensor, given by position or as a keyword."""
     shape = sequence_of(size, keyword, "the sizes")
-    if any(length < 0 for length in shape):
+    if shape and min(shape) < 0:
         raise RuntimeError(f"a tensor cannot have a negative dimension, as in the size {shape}")
     if math.prod(shape) >= 2**60:
         raise RuntimeError(f"a tensor of size {shape} is too large for any memory")
@@ -102,7 +102,7 @@ def new_shape(size: tuple[Any, ...], keyword: Any = None) -> Shape:
 
 def dim_of(dim: Any, ndim: int) -> int:
     """A dim counted from the front. A 0-dim tensor is taken to have the dims 0 and -1."""
-    given, count = integer(dim), ndim or 1
+    given, count = dim if type(dim) is int else integer(dim), ndim or 1
     if not -count <= given < count:
         raise IndexError(f"dimension out of range: expected {-count} to {count - 1}, but got {dim}")
     return given % count
@@ -123,6 +123,8 @@ def dims_of(dims: Dims, ndim: int) -> tuple[int, ...]:
 
 def number(value: Any) -> Number:
     """A Python number, from a number of any sort or a 0-dim tensor."""
+    if type(value) is float or type(value) is int:
+        return value
     if isinstance(value, np.number | np.bool_):
         value = value.item()
     if isinstance(value, int | float):
@@ -142,6 +144,8 @@ def number(value: Any) -> Number:
 def fitted(value: Any, dtype: NumpyDtype) -> Any:
     """A number as a NumPy scalar of this dtype, which must be able to hold it."""
     value = number(value)
+    if 0 <= value < 128 and (dtype.kind == "f" or type(value) is int):  # any dtype holds these
+        return dtype.type(value)
     if dtype.kind == "f":
         fits = not math.isfinite(value) or abs(value) <= float(np.finfo(dtype).max)
     else:  # as in C, -1 is a way to write an unsigned 255

@@ -9,7 +9,7 @@ import numpy as np
 
 from minigrad.backend.arrays import Array
 from minigrad.backend.layout import broadcast
-from minigrad.extend import Bilinear, OperandError, Tensor, apply, renamed, write_out
+from minigrad.extend import Bilinear, Clone, OperandError, Tensor, apply, renamed, write_out
 from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, dim_of
 from minigrad.ops.shape.reshaping import reshape_temporary
 from minigrad.ops.spellings import operator, public, tensor_op
@@ -22,7 +22,7 @@ def product_of(a: Array, b: Array) -> Array:
     agree, so that `vmap`, which is a loop, gives exactly what the batched call gives.
     """
     if a.size <= 2048 and b.size <= 2048 and type(a) is np.ndarray and a.dtype == np.float32:
-        return np.matmul(a, b, dtype=np.float64).astype(np.float32)
+        return (a.astype(np.float64) @ b.astype(np.float64)).astype(np.float32)
     return a @ b
 
 
@@ -58,7 +58,7 @@ class TransposedMm(Mm):
 
 
 def _is_transposed(matrix: Array) -> bool:
-    return bool(matrix.T.flags.c_contiguous and not matrix.flags.c_contiguous)
+    return not matrix.flags.c_contiguous and bool(matrix.T.flags.c_contiguous)
 
 
 class Mv(Bilinear):
@@ -129,6 +129,10 @@ def _product(input: Tensor, other: Tensor) -> Tensor:
     batch = broadcast(a[:-2], b[:-2])
     if len(a) == 1:
         return reshape_temporary(apply(Mm, input.unsqueeze(0), other), (*batch, b[-1]))
+    if len(a) == 2 and a[0] * a[1] > (a[0] + a[1]) * b[-1]:
+        # The matrix's gradient would be computed once for each thin factor, and then summed. As
+        # rows of one tall matrix they need a single product.
+        return apply(Clone, _product(other.mT, input.T).mT, None)
     return renamed(apply(Mm, input, other), "UnsafeViewBackward0")  # as PyTorch prints it
 
 

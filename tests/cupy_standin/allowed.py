@@ -6,7 +6,7 @@ tests/cupy_wheel checks each entry against the real CuPy. To use more of CuPy, a
 # These take their operands by position, and `out=` and `dtype=`. CuPy has no `where=`.
 UFUNCS = """
 add subtract multiply divide true_divide floor_divide remainder fmod power negative abs absolute
-sign reciprocal square sqrt exp expm1 log log2 log10 log1p logaddexp sin cos tan arcsin arccos
+sign reciprocal square sqrt exp exp2 expm1 log log2 log10 log1p logaddexp sin cos tan arcsin arccos
 arctan arctan2 sinh cosh tanh floor ceil trunc rint maximum minimum copysign signbit isnan isinf
 isfinite equal not_equal less less_equal greater greater_equal logical_and logical_or logical_not
 logical_xor bitwise_and bitwise_or bitwise_xor invert left_shift right_shift

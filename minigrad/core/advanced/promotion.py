@@ -25,9 +25,9 @@ def operand_of(arg: Any) -> Any:
     """A tensor's array, or a Python number."""
     if isinstance(arg, Tensor):
         return arg._array
-    if isinstance(arg, np.number | np.bool_):
-        arg = arg.item()
-    if not isinstance(arg, int | float):
+    if isinstance(arg, np.generic):
+        arg = arg.item() if isinstance(arg, np.number | np.bool_) else arg
+    if not isinstance(arg, (int, float)):
         raise OperandError(
             f"expected a tensor or a real number, but got {type(arg).__name__}. "
             "torch.tensor(data) makes a tensor from a list or an array."
@@ -75,23 +75,31 @@ class Mixing:
 
     def _run_any(self, args: Args) -> Array:
         operands = [None if arg is None and self.optional else operand_of(arg) for arg in args]
-        if not any(isinstance(arg, Tensor) for arg in args):
+        arrays = [arg._array for arg in args if isinstance(arg, Tensor)]
+        if not arrays:
             raise TypeError(
                 f"this op needs a tensor, but got only {', '.join(map(repr, args))}. "
                 "torch.tensor(number) makes one, and the math module takes plain numbers."
             )
-        # As in PyTorch, a 0-dim tensor on the CPU may join an op on the GPU, like a number.
-        placed = [arg for arg in args if isinstance(arg, Tensor) and (arg.ndim or arg.is_cuda)]
-        self.xp = library_of_all(placed) if placed else np
-        shape, dtype = _result_shape(args), self.dtype_for([x for x in operands if x is not None])
+        shape, contiguous = arrays[0].shape, True
+        for array in arrays:
+            contiguous = contiguous and array.flags.c_contiguous
+            if array.shape != shape:
+                shape = broadcast(*[array.shape for array in arrays])
+            if type(array) is not np.ndarray:
+                # As in PyTorch, a 0-dim tensor on the CPU may join an op on the GPU, like a number.
+                tensors = [arg for arg in args if isinstance(arg, Tensor)]
+                self.xp = library_of_all([x for x in tensors if x.ndim or x.is_cuda])
+        dtype = self.dtype_for([x for x in operands if x is not None])
         # float16 is computed in float32, but a number that it is compared with is rounded to it.
-        working = dtypes.float32.numpy if dtype == np.float16 and not self.gives_bool else dtype
+        half = dtype is dtypes.float16.numpy and not self.gives_bool
+        working = dtypes.float32.numpy if half else dtype
         result = self.forward(*[self.convert(n, x, working) for n, x in enumerate(operands)])
-        result = self.xp.asarray(result, dtype=np.bool_ if self.gives_bool else dtype)
-        if len(shape) < 2:
+        result = self.xp.asarray(result, dtype=dtypes.bool_.numpy if self.gives_bool else dtype)
+        if len(shape) < 2 or (contiguous and result.flags.c_contiguous):
             return result
         # The result's dimensions lie in memory in the same order as its operands' do.
-        strides = [_broadcast_strides(arg._array, shape) for arg in placed]
+        strides = tuple([_broadcast_strides(array, shape) for array in arrays])
         return in_order(result, memory_order(shape, strides))
 
     def dtype_for(self, operands: Args) -> NumpyDtype:
@@ -107,10 +115,13 @@ class Mixing:
 
     def convert(self, position: int, operand: Any, dtype: NumpyDtype) -> Any:
         """An operand as `forward` gets it."""
-        if isinstance(operand, int | float):
+        if operand is None or (type(operand) is self.xp.ndarray and operand.dtype is dtype):
+            return operand
+        if isinstance(operand, (int, float)):
             # Going through int64 lets an integer wrap round, as it does in PyTorch.
-            return np.int64(operand).astype(dtype) if dtype.kind in "iu" else dtype.type(operand)
-        return None if operand is None else to_device(operand, self.xp).astype(dtype, copy=False)
+            wraps = dtype.kind in "iu" and dtype.itemsize < 8
+            return np.int64(operand).astype(dtype) if wraps else dtype.type(operand)
+        return to_device(operand, self.xp).astype(dtype, copy=False)
 
     def update_mixed(self, args: Args) -> None:
         target = args[0]._array
@@ -119,8 +130,9 @@ class Mixing:
                 f"an in-place op cannot change its target's shape from {target.shape} to {shape}"
             )
         computed = self.run(args)  # type: ignore[attr-defined]
-        library_of_all([args[0], computed])  # a number on the CPU cannot take a result from the GPU
         result = computed._array
+        if type(result) is not type(target):  # a number on the CPU cannot take a GPU's result
+            library_of_all([args[0], computed])
         if not dtypes.can_cast(result.dtype, target.dtype):
             raise RuntimeError(
                 f"the result is {result.dtype}, which can't be cast to the target's {target.dtype}:"
@@ -130,11 +142,13 @@ class Mixing:
 
 
 def _result_shape(args: Args) -> Shape:
-    shapes = [arg._array.shape for arg in args if isinstance(arg, Tensor)]
+    shapes: list[Shape] = [arg._array.shape for arg in args if isinstance(arg, Tensor)]
     return shapes[0] if shapes.count(shapes[0]) == len(shapes) else broadcast(*shapes)
 
 
-def _broadcast_strides(array: Array, shape: Shape) -> list[int]:
+def _broadcast_strides(array: Array, shape: Shape) -> tuple[int, ...]:
+    if array.shape == shape:
+        return tuple(array.strides)
     missing = len(shape) - array.ndim
     dims = zip(array.shape, array.strides, shape[missing:], strict=True)
-    return [0] * missing + [stride if size == full else 0 for size, stride, full in dims]
+    return (0,) * missing + tuple([stride if size == full else 0 for size, stride, full in dims])

@@ -8,9 +8,19 @@ from typing import Any, SupportsIndex
 import numpy as np
 
 from minigrad.backend.arrays import library_of
-from minigrad.backend.layout import Shape, broadcast
-from minigrad.extend import Tensor, apply, apply_in_place, check_memory, warn, wrap
+from minigrad.backend.layout import Layout, Shape, broadcast
+from minigrad.extend import (
+    Tensor,
+    apply,
+    apply_in_place,
+    check_memory,
+    is_tracked,
+    make_view,
+    warn,
+    wrap,
+)
 from minigrad.ops.arguments import check_same_dtype, check_tensor, fitted, flag
+from minigrad.ops.copy import Copy
 from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, check_bounds, standing_for
 from minigrad.ops.parsing import array_from, is_table
 from minigrad.ops.shape.slicing import Select, Slice, from_the_front
@@ -20,6 +30,8 @@ from minigrad.ops.spellings import public, tensor_op
 
 @public
 def getitem(input: Tensor, index: Any) -> Tensor:
+    if (selected := _by_integers(input, index)) is not None:
+        return selected
     view, picks = _take_views(input, index)
     if view is input and isinstance(index, slice):  # `x[:]` takes everything, yet is a slice
         return apply(Slice, input, 0, range(len(input)))
@@ -37,14 +49,16 @@ def setitem(input: Tensor, index: Any, value: Any) -> None:
                 "it a tensor with torch.tensor(value)"
             )
         value = wrap(np.asarray(fitted(value, input._array.dtype)))
-    view, picks = _take_views(input, index)
+    selected = _by_integers(input, index)
+    view, picks = _take_views(input, index) if selected is None else (selected, {})
     if picks:
         if not value.ndim:  # one value is read before anything is written, like a number
             value = value.to(input.dtype, copy=value._counter is input._counter)
         _put(view, _key(view, picks), value, accumulate=False)
         return
-    value = _without_leading_ones(value, view.ndim)
-    if value.shape == view.shape:
+    if value._array.shape == view._array.shape:
+        apply_in_place(Copy, view, value)
+    elif (value := _without_leading_ones(value, view.ndim)).shape == view.shape:
         view.copy_(value)
     elif value.ndim:
         _check_fit(value._array.shape, view._array.shape)
@@ -52,6 +66,22 @@ def setitem(input: Tensor, index: Any, value: Any) -> None:
     else:
         check_memory(view, ())  # only an outright `fill_` may write to an expanded tensor
         view.fill_(value)
+
+
+def _by_integers(input: Tensor, index: Any) -> Tensor | None:
+    """`x[i]` or `x[i, j]`, which loops do so often that they get a short way. Otherwise None."""
+    indices, (shape, strides, offset) = index if type(index) is tuple else (index,), input._layout()
+    if not 0 < len(indices) <= len(shape):
+        return None
+    for part, size, stride in zip(indices, shape, strides):
+        if type(part) is not int or not -size <= part < size:
+            return None
+        offset += part % size * stride
+    if not is_tracked(input):  # with no nodes to record, one view will do
+        return make_view(input, Layout(shape[len(indices) :], strides[len(indices) :], offset))
+    for part, size in zip(indices, shape):
+        input = apply(Select, input, 0, part % size)
+    return input
 
 
 def _without_leading_ones(values: Tensor, ndim: int) -> Tensor:
@@ -187,10 +217,10 @@ def _key(input: Tensor, picks: dict[int, Tensor]) -> Key:
         key += [ALL] * (dim - len(key))
         if index._array.dtype.kind != "b":
             unchecked.append((index, dim))
-            key.append(index.to(input.device))
+            key.append(index if index.is_cuda == input.is_cuda else index.to(input.device))
         elif index._array.shape == shape[dim : dim + index.ndim]:
-            for part in nonzero(index, as_tuple=True):
-                key.append(standing_for(index, part.to(input.device)))
+            for part in index._array.nonzero():
+                key.append(standing_for(index, wrap(part).to(input.device)))
         else:
             raise IndexError(
                 f"a mask of shape {index._array.shape} does not match the shape {shape} from "
@@ -203,8 +233,9 @@ def _key(input: Tensor, picks: dict[int, Tensor]) -> Key:
 
 
 def _index_shape(key: Key) -> Shape:
+    shapes = {part._array.shape: None for part in key if part is not ALL}
     try:
-        return broadcast(*[part._array.shape for part in key if part is not ALL])
+        return next(iter(shapes)) if len(shapes) == 1 else broadcast(*shapes)
     except RuntimeError as error:
         raise IndexError(f"shape mismatch among the index tensors: {error}") from None
 
@@ -221,7 +252,7 @@ def _picked_shape(shape: Shape, key: Key) -> Shape:
 def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
     """The indices of the non-zero elements: one row for each, or one tensor for each dim."""
     xp = library_of(input._array)
-    columns = xp.nonzero(input._array.reshape(input.shape or 1))
+    columns = input._array.reshape(input.shape or 1).nonzero()
     indices = wrap(xp.stack(columns).astype("int64", copy=False)).t()
     return indices.unbind(1) if flag(as_tuple, "as_tuple") else indices[:, : input.ndim].detach()
 

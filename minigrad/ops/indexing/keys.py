@@ -5,8 +5,9 @@ A key is a list with, for each of the first dims, an integer tensor or `slice(No
 
 from __future__ import annotations
 
-import math
 from typing import Any, TypeAlias
+
+import numpy as np
 
 from minigrad.backend.arrays import Array, add_at, library_of, put
 from minigrad.backend.layout import Shape
@@ -20,7 +21,16 @@ ALL = slice(None)
 
 def all_in_range(index: Tensor, size: int) -> bool:
     """Whether each index is from 0 to `size - 1`, for a caller that words its own error."""
-    return not _outside(index._array, 0, size).any()
+    return not _any_outside(index._array, 0, size)
+
+
+def _any_outside(array: Array, start: int, stop: int) -> bool:
+    if type(array) is not np.ndarray:
+        return bool(_outside(array, start, stop).any())  # one wait for the GPU, not two
+    if array.size <= 32:
+        values = array.ravel().tolist()
+        return bool(values) and (min(values) < start or max(values) >= stop)
+    return bool(array.min() < start or array.max() >= stop)
 
 
 def _outside(array: Array, start: int, stop: int) -> Array:
@@ -31,10 +41,9 @@ def check_bounds(
     index: Tensor, dim: int, size: int, error: type[Exception] = IndexError, wraps: bool = False
 ) -> None:
     """NumPy would check as it reads, but CuPy would wrap around in silence."""
-    array = index._array
-    outside = _outside(array, -size if wraps else 0, size)
-    if outside.any():
-        culprit = array[outside][0].item()
+    array, start = index._array, -size if wraps else 0
+    if _any_outside(array, start, size):
+        culprit = array[_outside(array, start, size)][0].item()
         raise error(f"index {culprit} is out of bounds for dimension {dim} with size {size}")
 
 
@@ -59,6 +68,10 @@ def standing_for(original: Tensor, index: Tensor) -> Tensor:
 
 class Index(Linear):
     def forward(self, input: Array, key: tuple[Any, ...]) -> Array:
+        *before, last = key
+        one_dim = last is not ALL and last.ndim and all(part is ALL for part in before)
+        if one_dim and self.xp is np and input.flags.c_contiguous and input.size:
+            return input.take(last, len(before))  # the same, but faster
         picked = input[key]
         # Only 0-dim indices can give a view: an array library may take them for plain integers.
         return picked.copy() if all(part is ALL or not part.ndim for part in key) else picked
@@ -73,11 +86,9 @@ class Unindex(Linear):
     label = "IndexPutBackward0"
 
     def forward(self, input: Array, shape: Shape, key: tuple[Any, ...]) -> Array:
-        # `add.at` is many times faster with one flat index than with a key.
-        cells = self.xp.zeros(math.prod(shape), dtype=input.dtype)
-        places = self.xp.arange(cells.size, dtype="int64").reshape(shape)[key]
-        add_at(cells, places.reshape(-1), input.reshape(-1))
-        return cells.reshape(shape)
+        whole = self.xp.zeros(shape, dtype=input.dtype)
+        add_at(whole, key, input)
+        return whole
 
     def d_input(self, grad: Tensor, key: Key) -> Tensor:
         return apply(Index, grad, key)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
 from minigrad.ops.pointwise.exp_log import Smooth
@@ -13,6 +15,9 @@ class Relu(Elementwise):
     plain_rules, refuses_bool = True, RuntimeError
 
     def forward(self, input: Array) -> Array:
+        if self.xp is np and input.size > 2048:  # NumPy is twice as fast with two arrays
+            zeros = np.zeros_like(input)
+            return np.maximum(zeros, input, out=zeros)
         return self.xp.maximum(0, input)
 
     def d_input(self, grad: Tensor, result: Tensor) -> Tensor:

@@ -78,7 +78,9 @@ def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None
 
 
 def _scale(alpha: Any, input: Operand, other: Operand) -> Number:
-    scale = alpha if type(alpha) is float else number(alpha)
+    if type(alpha) is float and isinstance(input, Tensor) and input._array.dtype.kind == "f":
+        return alpha
+    scale = number(alpha)
     if type(scale) is float and not (_is_float(input) or _is_float(other)):
         raise RuntimeError(f"for integer tensors alpha must be a whole number, not {scale}")
     if type(scale) is bool or (_is_bool(input) and _is_bool(other)):

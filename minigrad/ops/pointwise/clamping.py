@@ -119,6 +119,8 @@ class NanToNum(Elementwise):
         return super().dtype_for(operands[:1])  # the stand-ins have no say
 
     def forward(self, input: Array, nan: float, posinf: float, neginf: float) -> Array:
+        if self.xp is np and np.isfinite(input).all():
+            return input.copy()
         result = self.xp.where(input == math.inf, posinf, input)
         return self.xp.where(input != input, nan, self.xp.where(input == -math.inf, neginf, result))
 

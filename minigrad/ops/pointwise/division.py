@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import NoReturn
 
-from minigrad.backend import arrays
+import numpy as np
+
+from minigrad.backend import division
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
 from minigrad.ops.arguments import Operand
@@ -44,7 +46,7 @@ class DivFloor(WholeDivision):
 
     def forward(self, input: Array, other: Array) -> Array:
         self.check(other)
-        return arrays.floor_divide(input, other)
+        return division.floor_divide(input, other)
 
     # The slopes are 0, yet PyTorch saves what it would for an ordinary division.
 
@@ -62,7 +64,7 @@ class DivTrunc(DivFloor):
         self.check(other)
         if self.xp.result_type(input, other).kind == "f":
             return self.xp.trunc(input / other)
-        return (input - arrays.fmod(input, other)) // other
+        return (input - division.fmod(input, other)) // other
 
 
 class FloorDivide(WholeDivision):
@@ -105,8 +107,11 @@ class RemainderByNumber(WholeDivision):
 
     def forward(self, input: Array, other: Array) -> Array:
         self.check(other)
-        rest = arrays.fmod(input, other)  # has the sign of `input`
-        return self.xp.where((rest != 0) & ((rest < 0) != (other < 0)), rest + other, rest)
+        rest = division.fmod(input, other)  # has the sign of `input`
+        wrong_side = (rest != 0) & ((rest < 0) != (other < 0))
+        if self.xp is np and not wrong_side.any():
+            return rest
+        return self.xp.where(wrong_side, rest + other, rest)
 
     def d_input(self, grad: Tensor) -> Tensor:
         return grad
@@ -152,7 +157,7 @@ class FmodByNumber(WholeDivision):
 
     def forward(self, input: Array, other: Array) -> Array:
         self.check(other)
-        return arrays.fmod(input, other)
+        return division.fmod(input, other)
 
     def d_input(self, grad: Tensor) -> Tensor:
         return grad

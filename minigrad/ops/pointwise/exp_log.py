@@ -99,7 +99,7 @@ class Exp2(Smooth):
     plain_rules = True
 
     def forward(self, input: Array) -> Array:
-        return 2**input
+        return self.xp.exp2(input)
 
     def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return grad * result * math.log(2)

@@ -9,7 +9,7 @@ from typing import Any
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply
 from minigrad.ops.arguments import Operand, check_tensor
-from minigrad.ops.pointwise.comparison import Comparison, eq
+from minigrad.ops.pointwise.comparison import Comparison
 from minigrad.ops.spellings import in_place, operators, public, tensor_op
 
 
@@ -37,10 +37,15 @@ def logical_or(input: Tensor, other: Tensor, *, out: Tensor | None = None) -> Te
     return apply(LogicalOr, input, other, out=out)
 
 
+class LogicalNot(Comparison):
+    def forward(self, input: Array) -> Array:
+        return self.xp.logical_not(input)
+
+
 @tensor_op
 def logical_not(input: Tensor, *, out: Tensor | None = None) -> Tensor:
     """True where the input is zero."""
-    return eq(input, 0, out=out)
+    return apply(LogicalNot, input, out=out)
 
 
 class Bitwise(Elementwise):
@@ -49,7 +54,7 @@ class Bitwise(Elementwise):
     combine: Any
 
     def forward(self, input: Array, other: Array) -> Array:
-        if self.xp.result_type(input, other).kind == "f":
+        if (input if hasattr(input, "dtype") else other).dtype.kind == "f":  # both have one dtype
             raise NotImplementedError(
                 "bitwise operators need bools or integers, not floats. They bind tighter "
                 "than comparisons, so write (a > 0) & (b > 0) with its brackets."

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Any
+
+import numpy as np
+
 from minigrad.backend.arrays import Array
 from minigrad.extend import Elementwise, Tensor, apply, operand_of
 from minigrad.ops.arguments import Number, Operand
@@ -21,12 +25,24 @@ class Power(Elementwise):
 
 
 class PowerOfTensor(Power):
-    label = "PowBackward0"
+    label, plain_rules = "PowBackward0", True
 
-    def d_input(self, grad: Tensor, input: Tensor, exponent: Number) -> Tensor:
+    def forward(self, input: Array, exponent: Any) -> Array:
+        if input.dtype.kind != "f" or exponent % 1 != 0:
+            return super().forward(input, exponent)
+        # A general power is slow, and a hundred times slower still for a negative base.
+        if exponent in (2, 3, -2):
+            square = input * input
+            return square if exponent == 2 else square * input if exponent == 3 else 1 / square
+        if exponent in (0, 1, -1):
+            return input ** int(exponent)
+        sizes = abs(input) ** exponent
+        return self.xp.copysign(sizes, input) if exponent % 2 else sizes
+
+    def d_input(self, grad: Any, input: Tensor, exponent: Number) -> Any:
         if exponent == 0:
-            return grad.new_zeros(grad.shape)
-        return grad * (exponent * input ** (exponent - 1))
+            return grad.new_zeros(grad.shape) if isinstance(grad, Tensor) else np.zeros_like(grad)
+        return grad * (exponent * self.use(PowerOfTensor, input, exponent - 1))
 
 
 class PowerOfNumber(Power):

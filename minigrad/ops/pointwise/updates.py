@@ -32,6 +32,12 @@ class Lerp(Elementwise):
             self.xp.asarray(abs(weight) < 0.5), input + weight * gap, end - gap * (1 - weight)
         )
 
+    def forward_in_place(self, input: Array, end: Array, weight: Any) -> None:
+        if type(weight) is float and abs(weight) < 0.5:
+            input += weight * (end - input)
+        else:
+            input[...] = self.forward(input, end, weight)
+
     def d_input(self, grad: Tensor, weight: Operand) -> Tensor:
         return grad * (1 - weight)
 

@@ -71,6 +71,8 @@ class Stream:
         """0 to n - 1 in random order: each place in turn swaps with itself or a later one."""
         remaining = np.arange(n, 1, -1, dtype=np.int64)
         steps = self.words(len(remaining), 32) % remaining
+        if n > 200:
+            return after_swaps(np.arange(n, dtype=np.int64) + np.append(steps, 0))
         order = list(range(n))
         for i, step in enumerate(steps.tolist()):
             order[i], order[i + step] = order[i + step], order[i]
@@ -124,6 +126,26 @@ class Stream:
         self.twister.set_state(("MT19937", words, position, 0, 0.0))
         self.seed = int(state["seed"])
         self.spare = float(state["spare"]) if state["has_spare"] else None
+
+
+def after_swaps(partners: NDArray[Any]) -> NDArray[Any]:
+    """What the loop in `permutation` gives when place i swaps with `partners[i]`, with no loop.
+
+    Turn i takes what the partner holds: its own number, or else what the last turn to visit it
+    left there. And a turn leaves what its own place held, which is found in the same way.
+    """
+    n = len(partners)
+    bits = n.bit_length()
+    visits = np.sort(partners << bits | np.arange(n, dtype=np.int64))  # by place, then by turn
+    places, turns = visits >> bits, visits & (2**bits - 1)
+    held = np.arange(n, dtype=np.int64)  # by each place, as its turn comes
+    held[places] = turns  # the last visitor's, whose own is still to be looked up
+    while not np.array_equal(further := held[held], held):
+        held = further
+    places[1:] = np.where(places[1:] == places[:-1], held[turns[:-1]], places[1:])
+    order = np.empty(n, np.int64)
+    order[turns] = places
+    return order
 
 
 def box_muller(log_u: NDArray[Any], v: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -35,7 +35,7 @@ def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Ten
 
 
 class Cumprod(Op):
-    """Differentiated as the recurrence `result[i] = result[i - 1] * input[i]`, never dividing."""
+    """At zeros, differentiated as the recurrence `result[i] = result[i - 1] * input[i]`."""
 
     def forward(self, input: Array, dim: int) -> Array:
         return _running("cumprod", input, dim)
@@ -43,6 +43,8 @@ class Cumprod(Op):
     def d_input(self, grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:
         if input.numel() <= 1:
             return grad
+        if input.all():  # each result from here on has this element as a factor
+            return (grad * result).flip(dim).cumsum(dim).flip(dim) / input
         carried_back = _recurrence(_delayed(input.flip(dim), dim, 1, 1), grad.flip(dim), dim)
         return _delayed(result, dim, 1, 1) * carried_back.flip(dim)
 

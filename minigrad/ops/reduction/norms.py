@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from typing import Any
 
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
-from minigrad.extend import Tensor, apply, renamed
+from minigrad.backend.layout import Shape, broadcast
+from minigrad.extend import Args, Op, Tensor, apply, renamed
 from minigrad.ops.arguments import (
     Dims,
     check_floating,
@@ -17,6 +19,7 @@ from minigrad.ops.arguments import (
 )
 from minigrad.ops.pointwise.masking import where
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
+from minigrad.ops.shape.cat_stack import cat
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -24,19 +27,21 @@ class Norm(Reduction):
     label = "LinalgVectorNormBackward0"
 
     def forward(self, input: Array, dims: Axes, keepdim: bool, p: float) -> Array:
+        if p == 2:
+            return self.xp.sqrt((input * input).sum(axis=dims, keepdims=keepdim))
         sizes = self.xp.abs(input)
         if math.isinf(p):
             return (sizes.max if p > 0 else sizes.min)(axis=dims, keepdims=keepdim)
         if p == 0:
             return (sizes != 0).sum(axis=dims, keepdims=keepdim, dtype=input.dtype)
-        return (sizes**p).sum(axis=dims, keepdims=keepdim) ** (1 / p)
+        return (sizes if p == 1 else sizes**p).sum(axis=dims, keepdims=keepdim) ** (1 / p)
 
     def d_input(
         self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool, p: float
     ) -> Tensor:
         grad, result = restore(grad, dims, keepdim), restore(result, dims, keepdim)
         if p in (0, 1):
-            return grad * input.sign() * p
+            return (grad * p) * input.sign()
         if math.isinf(p):
             ties = (input.abs() == result) | input.isnan()
             return grad * input.sign() * ties / ties.sum(dims, keepdim=True)
@@ -72,6 +77,41 @@ def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
     return renamed(norm(input - other, number(p)), "DistBackward0")
 
 
+class Cdist(Op):
+    """A few rows at a time, so that the differences of all the pairs never exist at once."""
+
+    def forward(self, x1: Array, x2: Array, p: float) -> Array:
+        norm, last = Norm(), (max(x1.ndim, x2.ndim),)
+        norm.xp = self.xp
+        gaps = (
+            x1[..., rows, None, :] - x2[..., None, :, :] for rows in _few_rows(x1.shape, x2.shape)
+        )
+        return self.xp.concatenate([norm.forward(gap, last, False, p) for gap in gaps], axis=-2)
+
+    def d_x1(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
+        parts = []
+        for rows in _few_rows(x1.shape, x2.shape):
+            gap, part = x1[..., rows, None, :] - x2[..., None, :, :], (..., rows, slice(None))
+            slopes = Norm().d_input(grad[part], gap, result[part], (gap.ndim - 1,), False, p)
+            parts.append(slopes.sum(-2))
+        return cat(parts, -2)
+
+    def d_x2(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
+        return self.d_x1(grad.mT, x2, x1, result.mT, p)
+
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+        (x1, x2, p), ones = args, result.new_ones(result.shape)
+        t1, t2 = (x.new_zeros(x.shape) if t is None else t for x, t in zip(args, tangents))
+        gap, moved = x1.unsqueeze(-2) - x2.unsqueeze(-3), t1.unsqueeze(-2) - t2.unsqueeze(-3)
+        return (Norm().d_input(ones, gap, result, (gap.ndim - 1,), False, p) * moved).sum(-1)  # type: ignore[no-any-return]
+
+
+def _few_rows(a: Shape, b: Shape) -> list[slice]:
+    per_row = math.prod(broadcast(a[:-2], b[:-2])) * b[-2] * b[-1]
+    count = max(2**17 // max(per_row, 1), 1)
+    return [slice(start, start + count) for start in range(0, a[-2] or 1, count)]
+
+
 @public
 def cdist(
     x1: Tensor,
@@ -101,7 +141,7 @@ def cdist(
     if compute_mode not in by_product:
         raise ValueError(f"compute_mode is one of {list(by_product)}, not {compute_mode!r}")
     if p != 2 or not by_product[compute_mode]:
-        return renamed(norm(x1.unsqueeze(-2) - x2.unsqueeze(-3), p, -1), "CdistBackward0")
+        return apply(Cdist, x1, x2, p)
     # |a - b|² = |a|² - 2 a·b + |b|² loses a few digits, but never holds all the differences.
     squares = (-2 * x1) @ x2.mT + (x1 * x1).sum(-1, True) + (x2 * x2).sum(-1, True).mT
     touching = squares <= 0  # where the root has no slope

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from minigrad.backend.arrays import Array, library_of
 from minigrad.extend import Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, flag, integer
@@ -51,16 +53,38 @@ def topk(
         raise RuntimeError("topk does not take bools; convert with .int() first")
     if not 0 <= integer(k, "k") <= rows.shape[dim]:
         raise RuntimeError(f"k={k} is out of range: dim {dim} has {rows.shape[dim]} elements")
-    indices = _part(_order(rows, dim, flag(largest, "largest")), dim, 0, k if input.ndim else 1)
+    indices = _first_in_order(rows, dim, k if input.ndim else 1, flag(largest, "largest"))
     return picked("topk", input, indices, dim, True)
+
+
+def _first_in_order(rows: Array, dim: int, k: int, descending: bool) -> Array:
+    """The first `k` of `_order`. For a few out of many, only those few are sorted."""
+    length = rows.shape[dim]
+    if (
+        type(rows) is not np.ndarray
+        or length < 64
+        or not 0 < k <= length // 2
+        or (rows != rows).any()
+    ):
+        return _part(_order(rows, dim, descending), dim, 0, k)
+    rows, place = np.moveaxis(rows, dim, -1), length - k if descending else k - 1
+    last = np.partition(rows, place)[..., place, None]  # the value that just gets in
+    chosen = rows >= last if descending else rows <= last
+    if np.count_nonzero(chosen) > k * last.size:  # of those that tie for it, the first ones do
+        ties = rows == last
+        spare = chosen.sum(-1, keepdims=True) - k
+        chosen &= ~ties | (ties.cumsum(-1) <= ties.sum(-1, keepdims=True) - spare)
+    places = (np.flatnonzero(chosen) % length).reshape(*rows.shape[:-1], k)
+    order = _order(np.take_along_axis(rows, places, -1), rows.ndim - 1, descending)
+    return np.moveaxis(np.take_along_axis(places, order, -1), -1, dim)
 
 
 def _order(rows: Array, dim: int, descending: bool) -> Array:
     """Indices that sort. Equal elements keep their order, and NaN counts as the largest."""
-    xp = library_of(rows)
     if not descending:
-        return xp.argsort(rows, axis=dim, kind="stable")
-    return rows.shape[dim] - 1 - xp.flip(_order(xp.flip(rows, dim), dim, False), dim)
+        return rows.argsort(axis=dim, kind="stable")
+    backwards = (slice(None),) * dim + (slice(None, None, -1),)
+    return rows.shape[dim] - 1 - _order(rows[backwards], dim, False)[backwards]
 
 
 def _part(array: Array, dim: int, start: int, length: int) -> Array:
@@ -72,6 +96,8 @@ class Median(OneOfAll):
         if not input.size:
             return self.xp.full((), float("nan"), dtype="float64").astype(input.dtype)
         row = input.reshape(-1)
+        if self.xp is np and not (row != row).any():  # finding the middle needs no full sort
+            return np.partition(row, (row.size - 1) // 2)[(row.size - 1) // 2]
         return row[_median_index(row, 0)].reshape(())
 
 

@@ -79,7 +79,7 @@ def sum_to_size(input: Tensor, *size: Any) -> Tensor:
         raise RuntimeError(f"shape {shape} does not broadcast to {given}")
     new = len(given) - len(shape)
     stretched = [dim for dim, n in enumerate(shape, start=new) if n != given[dim]]
-    total = sum(input, (*range(new), *stretched), keepdim=bool(stretched))
+    total = apply(SumAlong, summable(input, None), (*range(new), *stretched), bool(stretched))
     return total.view(shape) if new and stretched else total
 
 
@@ -109,8 +109,9 @@ class Prod(Reduction):
     def d_input(
         self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
     ) -> Tensor:
-        # The product of all the others. `result / input` would fail at a zero, so `result` is
-        # named only because PyTorch saves it.
+        # The product of all the others: `result / input`, unless that would divide by zero.
+        if input.all():
+            return restore(grad * result, dims, keepdim) / input
         rows, dim = (input, dims[0]) if len(dims) == 1 else (input.reshape(-1), 0)
         before = _product_before(rows, dim)
         after = _product_before(rows.flip(dim), dim).flip(dim)

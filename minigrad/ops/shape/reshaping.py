@@ -8,7 +8,7 @@ from typing import Any
 
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
-from minigrad.backend.layout import Layout, Shape, packed
+from minigrad.backend.layout import Layout, Shape, packed, remembered
 from minigrad.extend import (
     Linear,
     Tensor,
@@ -24,6 +24,7 @@ from minigrad.ops.arguments import Dims, check_tensor, dim_of, dims_of, sequence
 from minigrad.ops.spellings import numpy_keywords, one_by_one, public, tensor_op
 
 
+@remembered
 def strides_for(input: Layout, shape: Shape) -> tuple[int, ...] | None:
     """Strides that show the input's elements in order under a new shape, if there are any."""
     if 0 in shape or not input.shape:
@@ -48,14 +49,15 @@ def strides_for(input: Layout, shape: Shape) -> tuple[int, ...] | None:
     return tuple(reversed(strides))
 
 
-def _full_shape(input: Tensor, given: Shape) -> Shape:
+@remembered
+def _full_shape(shape_now: Shape, given: Shape) -> Shape:
     """The shape that was asked for, with its -1 worked out."""
-    count, known = input._array.size, -math.prod(given)
+    count, known = math.prod(shape_now), -math.prod(given)
     shape = tuple([count // known if size == -1 and known > 0 else size for size in given])
     if math.prod(shape) != count or given.count(-1) > 1 or min(shape, default=0) < 0:
         raise RuntimeError(
             f"shape {given} is invalid for the {count} elements of a tensor of shape "
-            f"{input._array.shape}: the sizes must multiply to {count}, and one may be -1"
+            f"{shape_now}: the sizes must multiply to {count}, and one may be -1"
         )
     return shape
 
@@ -72,7 +74,7 @@ class View(ViewOp):
         return Layout(shape, strides, input.offset)
 
     def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return reshape(grad, input_shape)
+        return _reshaped(grad, input_shape)
 
 
 class ReshapeAlias(View):
@@ -86,7 +88,7 @@ class UnsafeView(Linear):
         return input.reshape(shape)
 
     def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return reshape(grad, input_shape)
+        return _reshaped(grad, input_shape)
 
 
 def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
@@ -98,14 +100,16 @@ def view(input: Tensor, *shape: Any, size: Sequence[int] | None = None) -> Tenso
     """The same memory under another shape. It never copies, and raises if it would have to."""
     if shape and isinstance(shape[0], dtypes.dtype):
         raise NotImplementedError("minigrad leaves out view(dtype); to(dtype) converts the values")
-    return apply(View, input, _full_shape(input, sequence_of(shape, size, "the new sizes")))
+    return apply(
+        View, input, _full_shape(input._array.shape, sequence_of(shape, size, "the new sizes"))
+    )
 
 
 @public
 def view_as(input: Tensor, other: Tensor) -> Tensor:
     """`view(other.shape)`."""
     check_tensor(other, "other")
-    return view(input, other.shape)
+    return apply(View, input, _full_shape(input._array.shape, other._array.shape))
 
 
 @tensor_op
@@ -116,7 +120,10 @@ def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
     tensor([[0, 1, 2],
             [3, 4, 5]])
     """
-    wanted = _full_shape(input, tuple_of(shape, "the new sizes"))
+    return _reshaped(input, _full_shape(input._array.shape, tuple_of(shape, "the new sizes")))
+
+
+def _reshaped(input: Tensor, wanted: Shape) -> Tensor:
     if input._array.flags.c_contiguous:
         return apply(View, input, wanted)
     if strides_for(input._layout(), wanted) is not None:
@@ -127,12 +134,13 @@ def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
 @tensor_op
 def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     """Merge the dims from `start_dim` to `end_dim` into one, as `reshape` would."""
-    start, end, shape = dim_of(start_dim, input.ndim), dim_of(end_dim, input.ndim), input.shape
+    shape = input._array.shape
+    start, end = dim_of(start_dim, len(shape)), dim_of(end_dim, len(shape))
     if start > end:
         raise RuntimeError(f"start_dim {start_dim} cannot come after end_dim {end_dim}")
     if start == end and shape:
         return input
-    return reshape(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
+    return _reshaped(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
 
 
 class Squeeze(ViewOp):
@@ -142,7 +150,7 @@ class Squeeze(ViewOp):
         return Layout(tuple(shape[d] for d in kept), tuple(strides[d] for d in kept), offset)
 
     def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return reshape(grad, input_shape)
+        return _reshaped(grad, input_shape)
 
 
 @tensor_op

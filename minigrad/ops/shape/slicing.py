@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
-from minigrad.backend.layout import Layout, Shape
+import numpy as np
+
+from minigrad.backend.arrays import Array, strided
+from minigrad.backend.layout import Layout, Shape, packed
 from minigrad.extend import Tensor, ViewOp, apply
 from minigrad.ops.arguments import dim_of, integer
 from minigrad.ops.shape.transposing import keeping
@@ -14,16 +18,23 @@ from minigrad.ops.spellings import tensor_op
 class Part(ViewOp):
     """A view of some of the elements. Its gradient goes into the same part of a tensor of zeros."""
 
-    def put_back(self, grad: Tensor, input_shape: Shape, *options: Any) -> Tensor:
-        whole = grad.new_zeros(input_shape)
-        apply(type(self), whole, *options).copy_(grad)
-        return whole
+    plain_rules = True
+
+    def put_back(self, grad: Tensor | Array, input_shape: Shape, *options: Any) -> Tensor:
+        if isinstance(grad, Tensor):
+            whole = grad.new_zeros(input_shape)
+            apply(type(self), whole, *options).copy_(grad)
+            return whole
+        cells: Any = np.zeros(math.prod(input_shape), grad.dtype)
+        strided(cells, self.forward(packed(input_shape), *options))[...] = grad
+        return cells.reshape(input_shape)  # type: ignore[no-any-return]
 
 
 class Select(Part):
     def forward(self, input: Layout, dim: int, index: int) -> Layout:
-        rest = keeping(input, [d for d in range(len(input.shape)) if d != dim])
-        return Layout(rest.shape, rest.strides, input.offset + index * input.strides[dim])
+        shape, strides, offset = input
+        offset += index * strides[dim]
+        return Layout(shape[:dim] + shape[dim + 1 :], strides[:dim] + strides[dim + 1 :], offset)
 
     def d_input(self, grad: Tensor, input_shape: Shape, dim: int, index: int) -> Tensor:
         return self.put_back(grad, input_shape, dim, index)
@@ -78,7 +89,7 @@ class Diagonal(Part):
         length = max(min(shape[dim1] - row, shape[dim2] - column), 0)
         if length:
             offset += row * strides[dim1] + column * strides[dim2]
-        rest = keeping(input, [d for d in range(len(shape)) if d not in (dim1, dim2)])
+        rest = keeping(input, tuple([d for d in range(len(shape)) if d not in (dim1, dim2)]))
         return Layout((*rest.shape, length), (*rest.strides, strides[dim1] + strides[dim2]), offset)
 
     def d_input(self, grad: Tensor, input_shape: Shape, above: int, dim1: int, dim2: int) -> Tensor:

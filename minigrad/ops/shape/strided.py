@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigrad.backend.arrays import Array, add_at, assign, strided
-from minigrad.backend.layout import Layout, Shape, packed
+from minigrad.backend.layout import Layout, Shape, packed, remembered
 from minigrad.extend import Linear, Tensor, ViewOp, apply
 from minigrad.ops.arguments import dim_of, integer, tuple_of
 from minigrad.ops.spellings import public, tensor_op
@@ -45,6 +45,14 @@ def as_strided(
     return apply(AsStrided, input, input._layout(), part)
 
 
+@remembered
+def _within(whole: Layout, part: Layout) -> Layout | None:
+    """`part`, counted from the start of `whole`, if that is contiguous and so needs no scratch."""
+    holds = whole.offset <= part.offset and part.end <= whole.end and 0 not in part.shape
+    contiguous = whole.strides == packed(whole.shape).strides
+    return part._replace(offset=part.offset - whole.offset) if holds and contiguous else None
+
+
 def _scratch(xp: Any, dtype: Any, a: Layout, b: Layout) -> tuple[Array, Layout, Layout]:
     """Zeroed cells that cover both layouts, and the two layouts over those cells."""
     start = min(a.offset, b.offset)
@@ -54,6 +62,8 @@ def _scratch(xp: Any, dtype: Any, a: Layout, b: Layout) -> tuple[Array, Layout, 
 
 class Reread(Linear):
     def forward(self, input: Array, written: Layout, read: Layout) -> Array:
+        if (inner := _within(written, read)) and input.flags.c_contiguous:
+            return strided(input.reshape(-1), inner).copy()
         cells, written, read = _scratch(self.xp, input.dtype, written, read)
         if written.may_overlap:  # elements that share a cell add up
             add_at(cells, strided(self.xp.arange(cells.size, dtype="int64"), written), input)
@@ -81,6 +91,10 @@ def spread_over(grad: Tensor, whole: Layout, part: Layout) -> Tensor:
 
 class Overwrite(Linear):
     def forward(self, input: Array, piece: Array, whole: Layout, part: Layout) -> Array:
+        if inner := _within(whole, part):
+            result = input.copy()
+            assign(strided(result.reshape(-1), inner), piece)
+            return result
         cells, whole, part = _scratch(self.xp, input.dtype, whole, part)
         assign(strided(cells, whole), input)
         assign(strided(cells, part), piece)

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from minigrad.backend.layout import Layout
+from minigrad.backend.layout import Layout, remembered
 from minigrad.extend import Tensor, ViewOp, apply, warn
 from minigrad.ops.arguments import dim_of, integers, tuple_of
 from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
-def keeping(input: Layout, dims: Sequence[int]) -> Layout:
+@remembered
+def keeping(input: Layout, dims: tuple[int, ...]) -> Layout:
     """The layout with only these dimensions, in this order."""
     shape, strides, offset = input
     return Layout(tuple([shape[d] for d in dims]), tuple([strides[d] for d in dims]), offset)
@@ -65,7 +66,7 @@ class Transpose(ViewOp):
         dims = list(range(len(input.shape)))
         if dims:
             dims[dim0], dims[dim1] = dim1, dim0
-        return keeping(input, dims)
+        return keeping(input, tuple(dims))
 
     def d_input(self, grad: Tensor, dim0: int, dim1: int) -> Tensor:
         return apply(Transpose, grad, dim0, dim1)
