@@ -1,4 +1,7 @@
-"""The kind of tensor that a module registers, and an optimizer trains."""
+"""Parameters: the kind of tensor that a module registers, and an optimizer trains."""
+
+from collections.abc import Sequence
+from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.ops.creation.constants import empty
@@ -34,3 +37,28 @@ class Parameter(Tensor):
 
     def __format__(self, spec: str) -> str:
         return object.__format__(self, spec)  # as in PyTorch, never a bare number: use .item()
+
+
+class UninitializedParameter(Parameter):
+    """A parameter of a lazy layer, whose shape the first input will decide."""
+
+    def materialize(self, shape: Sequence[int]) -> None:
+        """Become a `Parameter`. It stays the same object, so an optimizer may hold it already."""
+        self.__class__ = Parameter  # type: ignore[assignment]
+        self.data = empty(shape, dtype=self.dtype, device=self.device)
+
+    @property
+    def shape(self) -> Any:
+        raise RuntimeError(_NO_SHAPE_YET)
+
+    def numel(self) -> int:
+        raise ValueError(_NO_SHAPE_YET)
+
+    def __deepcopy__(self, memo: dict[int, object]) -> Parameter:
+        return type(self)(empty(0, dtype=self.dtype, device=self.device), self.requires_grad)
+
+    def __repr__(self) -> str:
+        return "<UninitializedParameter>"
+
+
+_NO_SHAPE_YET = "This parameter of a lazy layer has no shape yet. Call the model on a batch first."

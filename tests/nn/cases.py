@@ -110,6 +110,111 @@ nn.GELU("tanh")(x(3))
 nn.Sigmoid()(x(3))
 nn.Dropout(0.2)(x(20))
 nn.Dropout(0.2).eval()(x(20))
+F.conv2d(x(2, 4, 6, 5), x(6, 2, 2, 3), x(6), (2, 1), (1, 2), (3, 2), 2)
+F.conv2d(x(1, 2, 5, 4), x(2, 1, 2, 2), padding="same", dilation=(3, 2), groups=2)
+F.conv2d(x(2, 2, 3, 3), x(3, 2, 1, 1), stride=2, padding=2)
+F.conv2d(x(0, 1, 3, 3), x(2, 1, 2, 2), x(2))
+F.conv2d(t([[[1, 2], [3, 4]]]), t([[[[1, 2]]]]))
+F.conv1d(x(2, 4, 7), x(2, 2, 3), x(2), 2, 1, 2, 2)
+F.conv1d(x(2, 5, 3).transpose(1, 2), x(2, 3, 2), padding="same")
+F.conv1d(x(1, 5), x(2, 1, 3))
+F.conv_transpose2d(x(2, 2, 3, 2), x(2, 3, 3, 2), x(3), 2, 1, (1, 0))
+F.conv_transpose2d(x(4, 2, 3), x(4, 1, 2, 2), None, 1, 0, 1, 2, 2)
+F.max_pool2d(x(2, 2, 6, 7), (2, 3), 2, 1, (2, 1), True)
+F.max_pool2d(x(1, 2, 5, 6), 2, (), ceil_mode=True)
+F.max_pool2d(x(1, 1, 5, 5), 2, 2, 1, ceil_mode=True)
+F.max_pool2d(x(2, 2, 5, 4), 2, return_indices=True)[1]
+F.max_pool2d(x(2, 5, 4), 3, 2, 1, 2, True, True)[1]
+F.max_pool2d(u(1, 3, 3) - inf, 3, 1, 1, return_indices=True)[1]
+F.max_pool2d(t([[[1, 1, -2], [1, 1, -2]]]), 2, 1, 1)
+F.max_pool2d(x(1, 2, 17, 17), 17)
+F.max_pool1d(x(2, 2, 7), 3, 2, 1, ceil_mode=True)
+F.max_pool1d(x(2, 7), 2, dilation=2, return_indices=True)[1]
+F.max_pool1d(x(2, 3, 6), 6)
+F.avg_pool2d(x(2, 2, 5, 4), 2)
+F.avg_pool2d(x(2, 6, 5), (3, 2), 2, 1, True)
+F.avg_pool2d(x(1, 1, 6, 5), 3, 2, 1, True, False)
+F.avg_pool2d(x(1, 1, 4, 4), 3, 1, 1, divisor_override=5)
+F.avg_pool2d(t([[[inf, 1, 2, 3, 4]]]), (1, 2), ceil_mode=True)
+F.adaptive_avg_pool2d(x(2, 2, 5, 7), (3, 4))
+F.adaptive_avg_pool2d(x(2, 3, 2), (None, 5))
+F.adaptive_avg_pool2d(x(2, 2, 3, 2), 1)
+F.interpolate(x(1, 2, 2, 3), scale_factor=2)
+F.interpolate(x(1, 1, 5, 14), size=(3, 46))
+F.interpolate(x(1, 1, 5), scale_factor=1.7)
+F.interpolate(x(1, 1, 5, 3), (7, 2), mode="nearest-exact")
+F.interpolate(x(1, 1, 5, 3), (2, 4), mode="area")
+F.interpolate(x(1, 2, 4), 7, mode="linear", align_corners=True)
+F.interpolate(x(1, 2, 3, 4), scale_factor=(1.5, 0.7), mode="bilinear")
+F.interpolate(x(1, 1, 3, 4), None, 1.7, "bilinear", False, True)
+F.interpolate(x(1, 1, 3, 4), None, 1.2, "bilinear")
+F.interpolate(x(1, 1, 3, 4), None, 1.2)
+F.interpolate(x(1, 1, 3, 4), None, 2.2)
+F.interpolate(x(1, 1, 3, 4), (1, 6), mode="bilinear", align_corners=True)
+F.interpolate(x(1, 1, 3, 4), (7, 5), mode="bicubic")
+F.interpolate(t([[[[1, 2]]]]).to(torch.uint8), scale_factor=2)
+F.pad(x(2, 3), (1, 2))
+F.pad(x(2, 3, 2), (0, 1, -1, 2), value=1.5)
+F.pad(t([True, False]), (1, 1))
+F.pad(x(1, 2, 3, 4), (3, 1, 2, 2), "reflect")
+F.pad(x(2, 4), (3, -1), "reflect")
+F.pad(x(2, 3, 2), (3, 1, 0, 2), "replicate")
+F.pad(x(1, 1, 3, 2), (2, 1, 1, 2), "circular")
+F.batch_norm(x(4, 3), None, None, x(3), x(3), True)
+F.batch_norm(x(2, 3, 2, 2), u(3), u(3), training=True)
+F.batch_norm(x(2, 3, 2), u(3), u(3), x(3), x(3), eps=0.1)
+F.batch_norm(x(1, 3), u(3), u(3))
+F.group_norm(x(2, 4, 3), 2, x(4), x(4))
+F.group_norm(x(2, 6), 2)
+F.rms_norm(x(2, 3), [3], x(3))
+F.rms_norm(x(2, 2, 3), (2, 3), eps=0.1)
+F.normalize(x(2, 3))
+F.normalize(x(2, 3), 1, 0)
+F.cosine_similarity(x(2, 3), x(2, 3))
+F.cosine_similarity(x(2, 1, 3), x(4, 1), -1)
+F.dropout2d(x(3, 4, 2, 2), 0.4)
+F.dropout2d(x(3, 4, 2) * 1, 0.4, inplace=True)
+F.leaky_relu(x(7))
+F.leaky_relu(x(3, 2).t() * 1, 2.5, True)
+F.elu(x(7), 0.5)
+F.elu(x(7) * 1, inplace=True)
+F.silu(x(7) * 3)
+F.silu(x(7) * 1, True)
+F.softplus(x(7) * 100) / 100
+F.softplus(x(7), 2, 1)
+F.logsigmoid(x(7) * 100) / 100
+F.logsigmoid(x(7))
+F.gelu(x(3, 2).t())
+F.gelu(x())
+F.mse_loss(x(3), u(3), False)
+F.mse_loss(x(3), u(3).double())
+F.mse_loss(x(), x())
+F.l1_loss(x(2, 3), x(2, 3))
+F.l1_loss(x(2, 3), x(3), reduce=False)
+F.smooth_l1_loss(x(9), x(9), beta=0.7)
+F.smooth_l1_loss(x(9), x(9), reduction="none")
+F.smooth_l1_loss(x(4), u(4), reduction="sum", beta=0)
+F.huber_loss(x(9), x(9), delta=0.7)
+F.huber_loss(x(9), u(9), "none")
+F.binary_cross_entropy(x(2, 3).sigmoid(), x(2, 3).sigmoid())
+F.binary_cross_entropy(x(2, 3).sigmoid(), u(2, 3), u(3), reduction="none")
+F.binary_cross_entropy(t([0.0, 1.0, 1.0]), t([1.0, 0.0, 1.0]), size_average=False)
+F.kl_div(x(2, 3), x(2, 3).softmax(1), reduction="batchmean")
+F.kl_div(x(3), u(3) * t([0, 1, 1]))
+F.kl_div(x(2, 3), x(2, 3), reduction="none", log_target=True)
+F.nll_loss(x(3, 4), t([1, 3, 0]), None, False, 3)
+F.cross_entropy(x(3, 4), t([1, 3, 0]), reduce=False)
+bce(x(3), u(3), None, True, True, "sum")
+nn.MSELoss(size_average=False)(x(3), u(3))
+nn.L1Loss(reduction="sum")(x(3), u(3))
+nn.SmoothL1Loss(beta=0.5)(x(5), u(5))
+nn.HuberLoss("sum", 0.5)(x(5), u(5))
+nn.KLDivLoss(reduction="batchmean", log_target=True)(x(2, 3), u(2, 3))
+nn.NLLLoss(u(3), ignore_index=1)(x(3, 3), t([1, 2, 0]))
+nn.BCELoss(u(3), reduce=False)(x(3).sigmoid(), u(3))
+nn.utils.rnn.pad_sequence([x(2, 2), x(3, 2), x(0, 2)])
+nn.utils.rnn.pad_sequence([t([1]), t([2, 3])], True, -1, "left")
+nn.utils.parameters_to_vector([x(2, 2), x(3)])
 """.strip().splitlines()
 
 LAYERS = """
@@ -125,6 +230,49 @@ nn.LayerNorm([2, 3], eps=0.1, bias=False), x(2, 2, 3)
 nn.LayerNorm(3, elementwise_affine=False), x(2, 3)
 nn.Sequential(nn.Conv2d(1, 2, 1), nn.MaxPool2d((2, 1)), nn.ReLU(True), nn.Flatten()), x(2, 1, 2, 3)
 nn.Sequential(nn.Identity(), nn.Dropout(), nn.GELU(), nn.Sigmoid(), nn.Tanh())[1:], x(5)
+nn.Sequential(nn.LeakyReLU(0.1), nn.ELU(inplace=True), nn.SiLU(), nn.Softplus(2)), x(6)
+nn.Sequential(nn.Softmax(0), nn.LogSoftmax(dim=1), nn.Unflatten(1, (2, -1))), x(2, 4)
+nn.Sequential(nn.LazyLinear(3), nn.LazyLinear(2, bias=False)), x(2, 4)
+nn.DataParallel(nn.Linear(3, 2)), x(2, 3)
+nn.Conv1d(2, 4, 3, 2, 1, 2, 2, False, "reflect"), x(2, 2, 7)
+nn.Conv2d(2, 2, (2, 3), padding="same", padding_mode="circular"), x(1, 2, 4, 3)
+nn.Conv2d(2, 4, 2, padding=(2, 1), groups=2, padding_mode="replicate"), x(1, 2, 2, 3)
+nn.ConvTranspose2d(4, 2, 3, 2, 1, 1, groups=2, dilation=2), x(1, 4, 2, 3)
+nn.ConvTranspose2d(1, 2, 3, 2, bias=False), x(1, 1, 2, 2), [6, 5]
+nn.MaxPool1d(2, ceil_mode=True), x(1, 2, 5)
+nn.MaxPool2d(2, 1, dilation=2, return_indices=True), x(1, 4, 5)
+nn.Sequential(nn.AvgPool2d(2, 1, 1), nn.AdaptiveAvgPool2d((2, 3)), nn.Dropout2d()), x(2, 2, 3, 3)
+nn.Sequential(nn.Upsample(scale_factor=2), nn.Upsample((3, 5), mode="bilinear")), x(1, 1, 2, 2)
+nn.BatchNorm1d(3), x(4, 3)
+nn.BatchNorm1d(2, momentum=None, affine=False), x(2, 3, 2).transpose(1, 2)
+nn.BatchNorm2d(2, 0.1, 0.5, bias=False), x(2, 2, 3, 2)
+nn.BatchNorm2d(2, track_running_stats=False), x(1, 2, 3, 2)
+nn.GroupNorm(2, 4), x(2, 4, 3)
+nn.RMSNorm(3), x(2, 3)
+nn.RNNCell(2, 3), x(4, 2), x(4, 3)
+nn.RNNCell(2, 3, False, "relu"), x(2)
+nn.GRUCell(2, 3), x(2), x(3)
+nn.LSTMCell(2, 3), x(4, 2), (x(4, 3), x(4, 3))
+nn.RNN(2, 3, 2, "relu", False, True), x(2, 4, 2)
+nn.RNN(2, 3, bidirectional=True), x(4, 2), x(2, 3)
+nn.GRU(2, 3, 2, batch_first=True, dropout=0.3, bidirectional=True), x(2, 4, 2), x(4, 2, 3)
+nn.GRU(2, 3, 2, batch_first=True, dropout=0.3), x(2, 4, 2)
+nn.LSTM(2, 3), x(4, 2, 2), (x(1, 2, 3), x(1, 2, 3))
+nn.LSTM(2, 3, bias=False), x(4, 2)
+nn.LSTM(2, 3, 3, batch_first=True, dropout=0.3), x(2, 4, 2)
+nn.LSTM(2, 3, 2, dropout=0.3, bidirectional=True), x(4, 2, 2)
+nn.MultiheadAttention(4, 2, 0.2), *[x(3, 2, 4)] * 3
+nn.MultiheadAttention(4, 2, bias=False), x(3, 4), x(2, 4), x(2, 4), t([False, True])
+nn.MultiheadAttention(4, 1, kdim=2, vdim=3, batch_first=True), x(2, 3, 4), x(2, 5, 2), x(2, 5, 3)
+nn.MultiheadAttention(4, 2), *[x(3, 2, 4)] * 3, u(2, 3), True, u(4, 3, 3), False
+nn.MultiheadAttention(4, 2), *[x(3, 2, 4)] * 3, None, False, causal(3), True, True
+nn.TransformerEncoderLayer(4, 2, 6), x(3, 2, 4), causal(3)
+nn.TransformerEncoderLayer(4, 2, 6, 0.2, "gelu", 0.1, True, True, False), x(2, 3, 4)
+nn.TransformerDecoderLayer(4, 2, 6, batch_first=True), x(2, 3, 4), x(2, 5, 4), causal(3)
+nn.TransformerEncoder(nn.TransformerEncoderLayer(4, 1, 3, 0, nn.Tanh()), 2), x(3, 4)
+nn.TransformerDecoder(nn.TransformerDecoderLayer(4, 2, 3), 2), x(3, 1, 4), x(2, 1, 4)
+nn.Transformer(4, 2, 2, 1, 6, batch_first=True), x(2, 3, 4), x(2, 2, 4), *[None] * 3, padded
+nn.Transformer(4, 2, 1, 2, 6, 0.0), x(3, 2, 4), x(2, 2, 4), None, causal(2)
 """.strip().splitlines()
 
 ERRORS = {
@@ -181,6 +329,42 @@ ERRORS = {
         nn.Dropout(x(3))
         nn.Parameter(t([1]))
         nn.Linear(-1, 2)
+        nn.BCELoss(x(3), u(3))
+        F.conv1d(x(1, 2, 4), x(2, 1, 3))
+        F.conv1d(x(1, 1, 1, 4), x(2, 1, 3))
+        F.conv2d(x(1, 2, 4, 4), x(3, 1, 3, 3), groups=2)
+        F.conv2d(x(1, 1, 4, 4), x(1, 1, 3, 3), dilation=2)
+        F.conv_transpose2d(x(1, 2, 4, 4), x(1, 2, 3, 3))
+        F.conv_transpose2d(x(1, 1, 4, 4), x(1, 2, 3, 3), output_padding=1)
+        F.conv_transpose2d(x(1, 1, 1, 1), x(1, 2, 2, 2), padding=2)
+        F.avg_pool2d(x(1, 4, 4), 2, divisor_override=0)
+        F.adaptive_avg_pool2d(x(1, 4, 4), -1)
+        F.interpolate(x(1, 1, 4), scale_factor=0.1)
+        F.pad(x(2, 3), (1, 1, 1))
+        F.pad(x(2, 3), (3, 0), "reflect")
+        F.pad(x(2, 3), (4, 0), "circular")
+        F.pad(x(2, 3), (1, 0), "reflect", 1.0)
+        F.batch_norm(x(2, 3), None, None)
+        F.group_norm(x(2, 3), 2)
+        F.huber_loss(x(2), u(2), delta=0)
+        F.smooth_l1_loss(x(2), u(2), beta=-1)
+        F.binary_cross_entropy(u(2) + 1, u(2))
+        F.binary_cross_entropy(u(2), u(2) - 1)
+        F.binary_cross_entropy(u(2), t([0, 1]))
+        nn.BatchNorm1d(3)(x(4, 2))
+        nn.LSTM(2, 3)(x(4, 2, 3))
+        nn.LSTM(2, 3)(x(0, 2, 2))
+        nn.LSTM(2, 3, batch_first=True)(x(4, 2, 2), (x(4, 1, 3), x(4, 1, 3)))
+        nn.GRU(2, 3)(x(4, 2, 2), x(2, 3))
+        nn.GRUCell(2, 3)(x(4, 2), x(2, 3))
+        nn.RNNCell(2, 3, nonlinearity="elu")(x(2))
+        nn.MultiheadAttention(4, 2)(*[x(3, 2, 4)] * 3, is_causal=True)
+        nn.MultiheadAttention(4, 2)(*[x(3, 2, 4)] * 3, attn_mask=causal(2))
+        nn.TransformerEncoderLayer(4, 2, activation="elu")
+        nn.Transformer(4, 2, 1, 1, 3)(x(3, 2, 5), x(3, 2, 4))
+        nn.Transformer(4, 2, 1, 1, 3)(x(3, 2, 4), x(3, 1, 4))
+        nn.LazyLinear(2).weight.shape
+        nn.utils.rnn.pad_sequence([])
     """,
     ValueError: """
         F.cross_entropy(x(2, 3), t([0, 1, 1]))
@@ -192,6 +376,26 @@ ERRORS = {
         F.dropout(x(2), 1.5)
         F.hardtanh(x(2), 1, 0)
         nn.Dropout(-0.1)
+        nn.Conv2d(3, 2, 3, groups=2)
+        nn.Conv1d(1, 2, 3, padding_mode="mirror")
+        nn.ConvTranspose2d(1, 2, 3, padding_mode="reflect")
+        nn.ConvTranspose2d(1, 2, 3, 2)(x(1, 1, 2, 2), [7, 7])
+        nn.BatchNorm1d(3)(x(1, 3))
+        nn.BatchNorm2d(3)(x(3, 2, 2))
+        nn.GroupNorm(2, 3)
+        nn.LSTM(2, 0)
+        nn.LSTM(2, 3, 2, dropout=2)
+        nn.LSTM(2, 3)(x(2))
+        nn.GRU(2, 3)(x(4, 2).double())
+        nn.RNN(2, 3, nonlinearity="elu")
+        nn.LazyLinear(2).weight.numel()
+        nn.init.calculate_gain("swish")
+        nn.init.xavier_normal_(x(3))
+        F.interpolate(x(1, 1, 4))
+        F.interpolate(x(1, 4, 4), (2, 2))
+        F.interpolate(x(1, 1, 4), 2, align_corners=True)
+        F.binary_cross_entropy(u(2), u(2, 1))
+        F.l1_loss(x(2), u(2), reduction="average")
         nn.Conv2d(1, 1, 3, padding="same", stride=2)
         nn.Tanh().train("yes")
         nn.init.kaiming_uniform_(x(3))
@@ -206,6 +410,7 @@ ERRORS = {
         F.embedding(t([-1]), x(3, 2))
         nn.Sequential(nn.Tanh())[1]
         nn.ModuleList([nn.Tanh()])[-2]
+        nn.ParameterList([x(1)])[1]
     """,
     TypeError: """
         F.cross_entropy(x(2, 3), [0, 1])
@@ -220,6 +425,8 @@ ERRORS = {
         bce(x(2), u(2), pos_weight=2.0)
         nn.Sigmoid(x(3))
         nn.Tanh(1)
+        nn.Unflatten(1, 2)
+        nn.ParameterList(x(2))
         nn.Linear(1.5, 2)
         nn.Linear(1, 2).to(torch.int64)
         nn.Linear(1, 2).load_state_dict("weights.pt")
@@ -239,11 +446,23 @@ ERRORS = {
         F.mse_loss(t([1, 2]), t([1, 2]))
         F.nll_loss(u(2, 3).long(), t([0, 1]))
         bce(t([0, 1]), u(2))
+        F.leaky_relu(t([1, 2]))
+        F.interpolate(x(1, 1, 4), 2, mode="bilinear")
+        F.pad(x(3), (1, 1), "reflect")
+        F.pad(x(3), (1, 1), "mirror")
         F.layer_norm(t([1, 2]), (2,))
         nn.ModuleList([nn.Tanh()])(x(2))
     """,
     AssertionError: """
         nn.Embedding(3, 2, padding_idx=3)
+        nn.MultiheadAttention(5, 2)
+        nn.MultiheadAttention(4, 2)(*[x(3, 2, 5)] * 3)
+        nn.MultiheadAttention(4, 2).to(x().device)(*[x(3, 2, 4)] * 3, mask(3, 2))
+        nn.MultiheadAttention(4, 2).to(x().device)(*[x(3, 2, 4)] * 3, mask(2, 3).long())
+    """,
+    AttributeError: """
+        nn.Linear(1, 2).get_submodule("weight")
+        nn.Sequential(nn.Tanh()).get_submodule("0.absent")
     """,
 }
 FAILURES = [
@@ -273,8 +492,37 @@ def run(torch, call, device="cpu", dtype=None, inputs=None):
     names["u"] = lambda *shape: t(numbers.uniform(0.1, 0.9, shape), dtype=dtype)
     names["attention"] = F.scaled_dot_product_attention
     names["bce"] = F.binary_cross_entropy_with_logits
+    names["causal"] = lambda n: torch.nn.Transformer.generate_square_subsequent_mask(
+        n, device, dtype
+    )
+    names["padded"] = t([[False, False, False], [False, False, True]])
     torch.manual_seed(0)
-    return eval(call, names), leaves
+    return eval(f"({call})", names), leaves
+
+
+def flatten(torch, output):
+    """One vector of all the floats that a layer returned."""
+    if isinstance(output, tuple):
+        parts = [flatten(torch, part) for part in output if part is not None]
+        return torch.cat([part for part in parts if part.is_floating_point()])
+    return output.reshape(-1)
+
+
+def train(torch, layer, inputs, leaves, steps=3):
+    """Every output and gradient of a few steps, then the state, then an output in eval mode."""
+    seen = []
+    for _ in range(steps):
+        output = flatten(torch, layer(*inputs))
+        weights = torch.arange(output.numel(), device=output.device).cos()
+        grads = torch.autograd.grad(
+            output @ weights.to(output.dtype), [*layer.parameters(), *leaves]
+        )
+        seen += [output, *grads]
+        with torch.no_grad():
+            for parameter, grad in zip(layer.parameters(), grads):
+                parameter -= 0.02 * grad
+    with torch.no_grad():
+        return [*seen, *layer.state_dict().values(), flatten(torch, layer.eval()(*inputs))]
 
 
 def gradients(torch, output, leaves):

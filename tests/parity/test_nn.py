@@ -1,5 +1,6 @@
 """Modules, layers, losses and whole training runs, against PyTorch."""
 
+import inspect
 import warnings
 from collections import OrderedDict
 
@@ -53,19 +54,61 @@ def test_results_lie_in_memory_alike(call):
     assert layout(minigrad) == layout(torch)
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("call", cases.LAYERS)
-def test_layers_start_print_and_compute_alike(call):
+def test_layers_start_print_and_train_alike(call):
     def facts(library):
-        (layer, input), leaves = cases.run(library, call)
-        output = layer(input)
-        grads = cases.gradients(library, output, [*leaves, *layer.parameters()])
-        state = layer.state_dict()
-        return repr(layer), list(state), [*state.values(), output, *grads]
+        (layer, *inputs), leaves = cases.run(library, call)
+        fresh = repr(layer)
+        output = layer(*inputs)
+        first = output[0] if isinstance(output, tuple) else output
+        strides = [stride for stride, size in zip(first.stride(), first.shape) if size > 1]
+        words = fresh, repr(layer), list(layer.state_dict()), strides, type(first.grad_fn).__name__
+        return words, [first, *cases.train(library, layer, inputs, leaves), library.rand(1)]
 
-    ours, theirs = map(facts, LIBRARIES)
-    assert ours[:2] == theirs[:2]
-    for our, their in zip(ours[2], theirs[2], strict=True):
+    (words, ours), (their_words, theirs) = map(facts, LIBRARIES)
+    for our, their in zip(ours, theirs, strict=True):
         assert_same(our, their)
+    assert words == their_words
+
+
+@pytest.mark.parametrize("name", minigrad.nn.modules.__all__)
+def test_layers_take_pytorchs_arguments(name):
+    def arguments(function):
+        found = inspect.signature(function).parameters.values()
+        return [
+            (p.name, p.default) for p in found if not callable(p.default) or p.default is p.empty
+        ]
+
+    ours, theirs = (getattr(library.nn, name) for library in LIBRARIES)
+    if name not in ("Module", "Sequential", "Embedding", "RNN", "GRU", "LSTM", "Tanh", "Sigmoid"):
+        assert arguments(ours.__init__) == arguments(theirs.__init__)
+    if theirs.forward is not torch.nn.Module.forward:
+        assert arguments(ours.forward) == arguments(theirs.forward)
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("tracked", [True, False])
+def test_hooks_see_and_change_the_same_things(tracked):
+    def story(library):
+        class Both(library.nn.Module):
+            def forward(self, a, n, b):
+                return a * b * n * weight, "text", a + weight, b * 2
+
+        def watch(module, grad_input, grad_output):
+            seen.append((grad_input, grad_output))
+            return (grad_input[0] * 10, None, None) if tracked else None
+
+        seen, module, weight = [], Both(), library.ones(2, requires_grad=True)
+        a = library.tensor([1.0, 2.0], requires_grad=tracked)
+        module.register_forward_pre_hook(lambda _, args: (args[0] + 1, *args[1:]))
+        module.register_forward_hook(lambda _, args, output: seen.append(args))
+        with module.register_full_backward_hook(watch):
+            outputs = module(a, 3, library.ones(2))
+        outputs[0].sum().backward()
+        return repr([seen, outputs, a.grad, weight.grad, module(a, 3, a)])
+
+    assert story(minigrad) == story(torch)
 
 
 @pytest.mark.filterwarnings("ignore")
@@ -86,6 +129,12 @@ def test_the_expected_error_classes_are_pytorchs(call, kind):
         "nn.init.kaiming_uniform_(x(4, 3), nonlinearity='selu')",
         "nn.init.normal_(x(4, 5), mean=1.0, std=0.02)",
         "nn.init.uniform_(x(4), -3, 1, generator=torch.Generator().manual_seed(4))",
+        "nn.init.kaiming_normal_(x(6, 3, 2), mode='fan_out', nonlinearity='relu')",
+        "nn.init.xavier_uniform_(x(4, 3, 2), nn.init.calculate_gain('leaky_relu'))",
+        "nn.init.xavier_normal_(x(4, 5), nn.init.calculate_gain('leaky_relu', 0.2))",
+        "nn.init.trunc_normal_(x(40), 0.5, 2.0) + torch.rand(1)",
+        "nn.init.trunc_normal_(x(40), a=1.0, b=3.0) + torch.rand(1)",
+        "nn.init.constant_(x(2), 0.3)",
         "nn.init.zeros_(x(2)) + nn.init.ones_(x(2))",
     ],
 )
@@ -126,6 +175,8 @@ def tangle(library):
     root.late = nn.Parameter(library.zeros(2, 1, dtype=library.float64))
     root.register_buffer("count", library.tensor(3))
     root.register_buffer("cache", library.ones(1), persistent=False)
+    root.listed = nn.ParameterList([shared.bias, library.ones(2, 3), "text"])
+    root.keyed = nn.ParameterDict({"z": library.ones(()), "a": library.ones(2).double(), "n": 1})
     root.add_module("gap", None)
     return root
 
@@ -143,6 +194,11 @@ def tangle(library):
         "[name for name, _ in m.named_modules()]",
         "[name for name, _ in m.named_children()], len(list(m.stack.children()))",
         "m.state_dict()",
+        "m.half().state_dict(), m.keyed",
+        "m.get_submodule('stack.3.0'), m.get_submodule('') is m",
+        "m.listed[1:], m.listed[-2], len(m.listed.append(m.scale)), list(m.listed)",
+        "list(m.keyed.items()), 'z' in m.keyed, m.keyed.get('y')",
+        "m.keyed.__delitem__('a'), m.keyed",
         "m.state_dict(prefix='m.', keep_vars=True)",
         "m.double().state_dict()",
         "m.load_state_dict(m.state_dict())",

@@ -13,7 +13,7 @@ import pytest
 import torch
 
 import minigrad
-from tests.nn import models
+from tests.nn import cases, models
 
 ROOT = Path(__file__).parents[2]
 PAGE = (ROOT / "docs" / "saving.md").read_text(encoding="utf-8")
@@ -192,9 +192,43 @@ def test_a_whole_model_crosses(source, target, layers):
     np.testing.assert_allclose(output(target, twin), output(source, model), atol=1e-5)
 
 
-def test_a_layer_does_not_lose_an_option_in_silence():
-    torch.save(torch.nn.Embedding(2, 2, sparse=True), "model.pt")
-    with pytest.raises(RuntimeError, match="Embedding has sparse=True"):
+@both_ways
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("call", cases.LAYERS)
+def test_every_layer_crosses_whole(source, target, call):
+    def output(library, layer):
+        (_, *inputs), _ = cases.run(library, call)
+        with library.no_grad():
+            return cases.flatten(library, layer(*inputs)).tolist()
+
+    (layer, *_), _ = cases.run(source, call)
+    output(source, layer)  # for lazy layers and running averages
+    source.save(layer.eval(), "model.pt")
+    twin = target.load("model.pt", weights_only=False)
+    assert repr(twin) == repr(layer) and list(twin.state_dict()) == list(layer.state_dict())
+    np.testing.assert_allclose(output(target, twin), output(source, layer), atol=1e-5)
+
+
+@both_ways
+def test_containers_of_parameters_cross(source, target):
+    nn, one = source.nn, source.ones(1)
+    model = nn.ModuleList([nn.ParameterList([one, 2]), nn.ParameterDict({"a": one, "b": 3})])
+    source.save(model, "model.pt")
+    twin = target.load("model.pt", weights_only=False)
+    assert repr((twin, twin.state_dict())) == repr((model, model.state_dict()))
+
+
+@pytest.mark.parametrize(
+    ("layer", "words"),
+    [
+        ("Embedding(2, 2, sparse=True)", "Embedding has sparse=True"),
+        ("LSTM(2, 3, proj_size=1)", "LSTM has proj_size=1"),
+        ("MultiheadAttention(2, 1, add_bias_kv=True)", "MultiheadAttention has bias_k="),
+    ],
+)
+def test_a_layer_does_not_lose_an_option_in_silence(layer, words):
+    torch.save(eval(f"torch.nn.{layer}"), "model.pt")
+    with pytest.raises(RuntimeError, match=words):
         minigrad.load("model.pt", weights_only=False)
 
 

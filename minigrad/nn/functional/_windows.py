@@ -1,83 +1,75 @@
-"""Sliding a window over images: what convolution and pooling have in common."""
+"""Sliding windows: what convolution and pooling have in common."""
 
 from __future__ import annotations
 
-import itertools
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from minigrad._tensor import Tensor
-from minigrad.backend.arrays import Array
-from minigrad.backend.layout import Shape
-from minigrad.extend import Args, Linear, apply
+from minigrad.backend.arrays import Array, cells_of, layout_of, library_of, strided
+from minigrad.backend.layout import Layout, Shape
 
-Sizes = tuple[int, int]
+Sizes = tuple[int, ...]  # one for down and one for across
 
 
 class Windows(NamedTuple):
-    """Where a kernel is placed as it slides over images of `shape` (N, C, H, W)."""
+    """Where a kernel is placed as it slides over an image."""
 
-    shape: Shape
+    image: Sizes
     kernel: Sizes
     stride: Sizes
-    padding: Sizes
+    padding: Sizes  # before the image. After it, there is as much as the last window needs.
+    dilation: Sizes  # how far apart the kernel's cells are
+    grid: Sizes  # how many placements there are
 
-    @property
-    def padded(self) -> Shape:
-        return (*self.shape[:2], *[n + 2 * p for n, p in zip(self.shape[2:], self.padding)])
+    def padded(self, shape: Shape) -> Shape:
+        """The shape of a batch of images once every window fits."""
+        sizes = [max(p + n, (g - 1) * s + (k - 1) * d + 1) for n, k, s, p, d, g in zip(*self)]
+        return (*shape[:2], *sizes)
 
     @property
     def inside(self) -> tuple[Any, ...]:
         """The image within the padded one."""
-        return (..., *[slice(p, p + n) for n, p in zip(self.shape[2:], self.padding)])
+        return (..., *[slice(p, p + n) for n, p in zip(self.image, self.padding)])
 
-    @property
-    def grid(self) -> Shape:
-        """How many placements there are, down and across."""
-        return tuple((n - k) // s + 1 for n, k, s in zip(self.padded[2:], self.kernel, self.stride))
+    def pad(self, images: Array, fill: float = 0) -> Array:
+        shape = self.padded(images.shape)
+        if shape == images.shape:
+            return images
+        padded = library_of(images).full(shape, fill, dtype=images.dtype)
+        padded[self.inside] = images
+        return padded
 
-    def taps(self) -> Iterator[tuple[Any, ...]]:
-        """For each cell of the kernel, the pixels that it visits."""
-        for start in itertools.product(*map(range, self.kernel)):
-            yield (..., *[slice(i, i + n * s, s) for i, n, s in zip(start, self.grid, self.stride)])
+    def view(self, padded: Array) -> Array:
+        """What each cell of the kernel sees, as (channel, *kernel, image, *grid). It is no copy."""
+        image, channel, *pixel = layout_of(padded).strides
+        cell = [step * d for step, d in zip(pixel, self.dilation)]
+        place = [step * s for step, s in zip(pixel, self.stride)]
+        shape = (padded.shape[1], *self.kernel, len(padded), *self.grid)
+        return strided(cells_of(padded), Layout(shape, (channel, *cell, image, *place)))
 
 
-def windows_over(input: Tensor, kernel: Sizes, stride: Sizes, padding: Sizes) -> Windows:
-    windows = Windows(input._array.shape, kernel, stride, padding)
-    if min(*kernel, *stride) < 1 or min(padding) < 0 or min(windows.grid) < 1:
+def windows_over(
+    image: Sizes,
+    kernel: Sizes,
+    stride: Sizes,
+    padding: Sizes,
+    dilation: Sizes = (1, 1),
+    ceil_mode: bool = False,
+) -> Windows:
+    """As many windows as fit. With `ceil_mode`, the last may hang over the edge."""
+    if min(*kernel, *stride, *dilation) < 1 or min(padding) < 0:
         raise RuntimeError(
-            f"a kernel of size {kernel} with stride {stride} and padding {padding} does not fit "
-            f"images of shape {windows.shape}"
+            f"the kernel size {kernel}, stride {stride} and dilation {dilation} must be positive, "
+            f"and the padding {padding} must not be negative"
         )
-    return windows
-
-
-class Unfold(Linear):
-    """Copy out what each cell of the kernel sees: (N, C, H, W) to (N, C, cells, down, across)."""
-
-    def forward(self, input: Array, windows: Windows, fill: float) -> Array:
-        images = input
-        if any(windows.padding):
-            images = self.xp.full(windows.padded, fill, dtype=input.dtype)
-            images[windows.inside] = input
-        return self.xp.stack([images[tap] for tap in windows.taps()], axis=2)
-
-    def d_input(self, grad: Tensor, windows: Windows) -> Tensor:
-        return apply(Fold, grad, windows)
-
-    def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
-        return apply(Unfold, tangents[0], args[1], 0)  # the padding is constant
-
-
-class Fold(Linear):
-    """Add each value back onto the pixel that `Unfold` copied it from."""
-
-    def forward(self, input: Array, windows: Windows) -> Array:
-        images = self.xp.zeros(windows.padded, dtype=input.dtype)
-        for cell, tap in enumerate(windows.taps()):
-            pixels = images[tap]
-            pixels += input[:, :, cell]
-        return images[windows.inside]
-
-    def d_input(self, grad: Tensor, windows: Windows) -> Tensor:
-        return apply(Unfold, grad, windows, 0)
+    grid = []
+    for n, k, s, p, d in zip(image, kernel, stride, padding, dilation):
+        room = n + 2 * p - (k - 1) * d - 1
+        one_more = ceil_mode and room % s and (room // s + 1) * s < n + p  # it starts in the image
+        grid.append(room // s + 1 + bool(one_more))
+    if min(grid) < 1:
+        raise RuntimeError(
+            f"a kernel of size {kernel} with padding {padding} and dilation {dilation} does not "
+            f"fit an input of size {tuple(image)}. Use a smaller kernel, more padding, or fewer "
+            "layers that shrink the input."
+        )
+    return Windows(tuple(image), kernel, stride, padding, dilation, tuple(grid))

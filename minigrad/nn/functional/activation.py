@@ -1,65 +1,206 @@
-"""Activations."""
+"""Activations: the bends between linear layers."""
 
 from __future__ import annotations
 
 import math
 import warnings
+from typing import Any
+
+import numpy as np
 
 from minigrad import ops
 from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
-from minigrad.extend import Elementwise, apply, renamed
-from minigrad.ops.arguments import check_floating, check_tensor
+from minigrad.extend import IN_PLACE, Elementwise, apply, renamed
+from minigrad.nn.functional._fused import Kernel
+from minigrad.ops.arguments import check_floating
+from minigrad.ops.pointwise.activations import Gate, Sigmoid
+from minigrad.ops.pointwise.clamping import Clamp
 from minigrad.ops.pointwise.error_function import error_function
+from minigrad.ops.pointwise.exp_log import Exp
+from minigrad.ops.pointwise.masking import Where
 from minigrad.ops.spellings import public, tensor_op
 
 
 @public
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
-    """Replace negative values with zero."""
+    """Replace negative values with zero.
+
+    >>> torch.nn.functional.relu(torch.tensor([-1.0, 2.0]))
+    tensor([0., 2.])
+    """
     return input.relu_() if inplace else ops.relu(input)
 
 
-class NormalCdf(Elementwise):
-    """The chance that a standard normal number is below the input."""
+def _activate(kind: type[Elementwise], input: Tensor, inplace: bool, *options: float) -> Tensor:
+    check_floating(input, kind.__name__, NotImplementedError)
+    return apply(kind, input, *map(float, options), out=IN_PLACE if inplace else None)
+
+
+# The next two avoid `where`, which is slow when it cannot guess its next choice.
+class LeakyRelu(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, slope: float) -> Array:
+        return self.xp.minimum(0, input) * slope + self.xp.maximum(0, input)
+
+    def d_input(self, grad: Tensor, input: Tensor, slope: float) -> Tensor:
+        above = self.use(Gate, grad, input)
+        return (grad - above) * slope + above
+
+
+@tensor_op
+def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
+    """Multiply negative values by `negative_slope`, so that they still pass some gradient."""
+    result = _activate(LeakyRelu, input, inplace, negative_slope)
+    return renamed(result, "LeakyReluBackward1") if inplace and result._base is None else result
+
+
+class Elu(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, alpha: float) -> Array:
+        return self.xp.expm1(self.xp.minimum(0, input)) * alpha + self.xp.maximum(0, input)
+
+    def d_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
+        above = self.use(Gate, grad, input)
+        return (grad - above) * alpha * self.use(Exp, self.use(Clamp, input, None, 0)) + above
+
+
+@tensor_op
+def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
+    """Keep positive values, and replace the rest with `alpha * (exp(x) - 1)`."""
+    result = _activate(Elu, input, inplace, alpha)
+    return renamed(result, "EluBackward1") if inplace and result._base is None else result
+
+
+class Silu(Elementwise):
+    plain_rules = True
 
     def forward(self, input: Array) -> Array:
-        chance = error_function(input * math.sqrt(0.5))
-        chance += 1
-        chance *= 0.5
-        return chance
+        return input / (self.xp.exp(-input) + 1)
 
     def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad * (-0.5 * input * input).exp() / math.sqrt(2 * math.pi)
+        gate = self.use(Sigmoid, input)
+        return ((1 - gate) * input + 1) * gate * grad
+
+
+@tensor_op
+def silu(input: Tensor, inplace: bool = False) -> Tensor:
+    """`x * sigmoid(x)`, also called swish."""
+    return _activate(Silu, input, inplace)
+
+
+class Softplus(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, beta: float, threshold: float) -> Array:
+        scaled = input * beta
+        smooth = self.xp.maximum(0, scaled) + self.xp.log1p(self.xp.exp(-abs(scaled)))
+        return self.xp.where(scaled > threshold, input, smooth / beta)
+
+    def d_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
+        scaled = input * beta
+        return self.use(Where, scaled > threshold, grad, grad * self.use(Sigmoid, scaled))
+
+
+@tensor_op
+def softplus(input: Tensor, beta: float = 1.0, threshold: float = 20.0) -> Tensor:
+    """`log(1 + exp(beta * x)) / beta`, a smooth ReLU. Past the `threshold` it is just `x`."""
+    return _activate(Softplus, input, False, beta, threshold)
+
+
+class LogSigmoid(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.minimum(0, input) - self.xp.log1p(self.xp.exp(-abs(input)))
+
+    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * self.use(Sigmoid, -input)
+
+
+@tensor_op
+def logsigmoid(input: Tensor) -> Tensor:
+    """`log(sigmoid(x))`, which stays finite where the sigmoid rounds to 0."""
+    return _activate(LogSigmoid, input, False)
+
+
+class Gelu(Kernel):
+    label = "GeluBackward0"
+
+    def formula(self, x: Tensor) -> list[Tensor]:
+        return [x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf())]
+
+    def forward(self, x: Array) -> Any:
+        chance = error_function(x * math.sqrt(0.5))
+        chance += 1
+        chance *= 0.5
+        return [x * chance], {"chance": chance}
+
+    def backward(self, grad: Array, x: Array, chance: Array) -> Any:
+        slope = x * x  # becomes chance + x * density, in one array
+        slope *= -0.5
+        np.exp(slope, out=slope)
+        slope *= x
+        slope *= 1 / math.sqrt(2 * math.pi)
+        slope += chance
+        slope *= grad
+        return [slope]
+
+
+class TanhGelu(Kernel):
+    label = "GeluBackward0"
+    a, b = math.sqrt(2 / math.pi), math.sqrt(2 / math.pi) * 0.044715
+
+    def formula(self, x: Tensor) -> list[Tensor]:
+        return [x * (0.5 + 0.5 * (x * (self.a + self.b * x * x)).tanh())]
+
+    def forward(self, x: Array) -> Any:
+        chance = np.tanh((x * x * self.b + self.a) * x) * 0.5 + 0.5
+        return [x * chance], {"chance": chance}
+
+    def backward(self, grad: Array, x: Array, chance: Array) -> Any:
+        inner = x * x * (6 * self.b) + 2 * self.a
+        return [((1 - chance) * inner * x + 1) * chance * grad]
 
 
 @tensor_op
 def gelu(input: Tensor, approximate: str = "none") -> Tensor:
-    """A smooth ReLU: x times the normal distribution function at x, or its "tanh" estimate."""
+    """A smooth ReLU: x times the normal distribution function at x, or its "tanh" estimate.
+
+    >>> torch.nn.functional.gelu(torch.tensor([-1.0, 0.0, 1.0]))
+    tensor([-0.1587,  0.0000,  0.8413])
+    """
     check_floating(input, "gelu", NotImplementedError)
-    if approximate == "none":
-        chance = apply(NormalCdf, input)
-    elif approximate == "tanh":
-        chance = (
-            0.5 + 0.5 * (math.sqrt(2 / math.pi) * input * (1 + 0.044715 * input * input)).tanh()
-        )
-    else:
+    if approximate not in ("none", "tanh"):
         raise RuntimeError(f"approximate is 'none' or 'tanh', not {approximate!r}")
-    return renamed(input * chance, "GeluBackward0")
+    kernel = Gelu() if approximate == "none" else TanhGelu()
+    return kernel(input=input)[0]
 
 
-@public
+class Hardtanh(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, low: float, high: float) -> Array:
+        return self.xp.minimum(high, self.xp.maximum(low, input))
+
+    def d_input(self, grad: Tensor, input: Tensor, low: float, high: float) -> Tensor:
+        return self.use(Gate, grad, ~((input <= low) | (input >= high)))
+
+
+@tensor_op
 def hardtanh(
     input: Tensor, min_val: float = -1.0, max_val: float = 1.0, inplace: bool = False
 ) -> Tensor:
     """Limit values to a range. Unlike `clamp`, it passes no gradient at the bounds themselves."""
-    check_tensor(input, "the input of hardtanh")
     if min_val > max_val:
         raise ValueError(f"hardtanh's min_val, {min_val}, is above its max_val, {max_val}.")
-    limited = input.detach().clamp(min_val, max_val).type_as(input)
-    result = ops.where((input <= min_val) | (input >= max_val), limited, input)
-    return renamed(input.copy_(result) if inplace else result, "HardtanhBackward0")
+    if input.is_floating_point():
+        return _activate(Hardtanh, input, inplace, min_val, max_val)
+    limited = input.clamp(min_val, max_val).type_as(input)
+    return input.copy_(limited) if inplace else limited
 
 
 @public

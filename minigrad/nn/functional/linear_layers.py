@@ -1,4 +1,4 @@
-"""Linear layers."""
+"""Linear layers: a matrix product and a bias."""
 
 from __future__ import annotations
 

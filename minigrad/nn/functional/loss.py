@@ -1,41 +1,198 @@
-"""Losses."""
+"""Losses: how far a prediction is from its target, as one number."""
 
 from __future__ import annotations
 
 import math
 import warnings
+from typing import Any
 
 from minigrad._tensor import Tensor
+from minigrad._tensor.queries import result_type
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
-from minigrad.backend.layout import Shape
-from minigrad.extend import Linear, apply, library_of_all, renamed
+from minigrad.backend.layout import Shape, broadcast
+from minigrad.extend import Args, Elementwise, Linear, Op, apply, library_of_all, renamed
+from minigrad.nn._arguments import reduction_of
+from minigrad.nn.functional.activation import logsigmoid
 from minigrad.ops import where
-from minigrad.ops.arguments import check_floating, check_tensor
+from minigrad.ops.arguments import check_floating, check_same_dtype, check_tensor
 from minigrad.ops.indexing.keys import Index, all_in_range, key_along
+from minigrad.ops.pointwise.clamping import Clamp
 from minigrad.ops.spellings import public
 
 
 @public
-def mse_loss(input: Tensor, target: Tensor, *, reduction: str = "mean") -> Tensor:
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
     """The squared difference. `reduction` is "mean", "sum" or "none", as for every loss.
+
+    `size_average=False` is an old way to say "sum", and `reduce=False` to say "none".
 
     >>> torch.nn.functional.mse_loss(torch.tensor([1.0, 5.0]), torch.tensor([1.0, 2.0]))
     tensor(4.5000)
     """
+    input, target = _comparable("mse_loss", input, target)
+    reduction = reduction_of(size_average, reduce, reduction)
+    if reduction not in ("mean", "sum"):
+        return renamed(_reduce((input - target).square(), reduction), MseLoss.label)
+    count = math.prod(broadcast(input.shape, target.shape)) if reduction == "mean" else 1
+    return apply(MseLoss, input, target, count)
+
+
+class MseLoss(Op):
+    """The sum of the squared differences, over `count`."""
+
+    plain_rules, widens_half = True, True
+
+    def forward(self, input: Array, target: Array, count: int) -> Array:
+        difference = input - target
+        difference *= difference
+        return difference.sum() / count
+
+    def d_input(self, grad: Tensor, input: Tensor, target: Tensor, count: int) -> Tensor:
+        return (input - target) * (grad / (count / 2))
+
+    def d_target(self, grad: Tensor, input: Tensor, target: Tensor, count: int) -> Tensor:
+        return self.d_input(grad, target, input, count)
+
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+        (input, target, count), (d_input, d_target) = args, tangents
+        change = (0 if d_input is None else d_input) - (0 if d_target is None else d_target)
+        tangent: Tensor = ((input - target) * change).sum() / (count / 2)
+        return tangent
+
+
+@public
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """The absolute difference."""
+    input, target = _comparable("l1_loss", input, target)
+    return _reduce((input - target).abs(), reduction_of(size_average, reduce, reduction))
+
+
+@public
+def huber_loss(
+    input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0
+) -> Tensor:
+    """Half the squared difference up to `delta`, and a straight line from there on."""
+    input, target = _comparable("huber_loss", input, target)
+    if delta <= 0:
+        raise RuntimeError(f"huber_loss needs a positive delta, but got {delta}.")
+    losses = apply(Huber, input - target, float(delta))
+    return renamed(_reduce(losses, reduction), "HuberLossBackward0")
+
+
+@public
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
+    """`huber_loss` over `beta`: the absolute difference, with its corner rounded off."""
+    input, target = _comparable("smooth_l1_loss", input, target)
+    reduction = reduction_of(size_average, reduce, reduction)
+    if beta < 0:
+        raise RuntimeError(f"smooth_l1_loss needs a beta of 0 or more, but got {beta}.")
+    if beta == 0:
+        return _reduce((input - target).abs(), reduction)
+    losses = apply(Huber, input - target, float(beta))
+    return renamed(_reduce(losses, reduction) / beta, "SmoothL1LossBackward0")
+
+
+class Huber(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, delta: float) -> Array:
+        slope = self.xp.minimum(delta, self.xp.maximum(-delta, input))
+        return (input - 0.5 * slope) * slope
+
+    def d_input(self, grad: Tensor, input: Tensor, delta: float) -> Tensor:
+        return self.use(Clamp, input, -delta, delta) * grad
+
+
+@public
+def kl_div(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    log_target: bool = False,
+) -> Tensor:
+    """`target * (log(target) - input)`, for an `input` that holds log-probabilities.
+
+    The KL divergence of each sample, averaged over the batch, is `reduction="batchmean"`.
+    """
     _check_tensors(input, target)
-    if input.shape != target.shape:
+    for tensor in input, target:
+        check_floating(tensor, "kl_div", RuntimeError)
+    if reduction == "mean" and size_average is None and reduce is None:
         warnings.warn(
-            f"mse_loss got an input of shape {tuple(input.shape)} and a target of shape "
-            f"{tuple(target.shape)}. Broadcasting will compare pairs that you probably did not "
-            "mean. Give them the same shape, with squeeze or unsqueeze.",
-            stacklevel=2,
+            'reduction="mean" divides by the number of classes too, so the result is no KL '
+            'divergence. Pass reduction="batchmean" for that.',
+            stacklevel=3,
         )
-    if not target.dtype.is_floating_point:
-        check_floating(input, "mse_loss", NotImplementedError)
-        target = target.type_as(input)  # bools cannot be subtracted
-    difference = input - target
-    return renamed(_reduce(difference.square(), reduction), "MseLossBackward0")
+    reduction = reduction_of(size_average, reduce, reduction)
+    if log_target:
+        losses = target.exp() * (target - input)
+    else:
+        losses = target * (target + (target == 0)).log() - target * input  # 0 * log(0) is 0
+    if reduction == "batchmean":
+        return losses.sum() / len(input) if input.ndim else losses.sum()
+    return _reduce(losses, reduction)
+
+
+@public
+def binary_cross_entropy(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None = None,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+) -> Tensor:
+    """`-(target * log(p) + (1 - target) * log(1 - p))`, for an `input` of probabilities `p`.
+
+    Each log stops at -100. With the scores before a sigmoid, the loss "with logits" is more exact.
+    """
+    _check_same_shape(input, target)
+    check_same_dtype("binary_cross_entropy", input, target)
+    _check_scores(input)
+    for name, tensor in ("input", input), ("target", target):
+        if tensor.numel() and not (tensor._array.min() >= 0 and tensor._array.max() <= 1):
+            raise RuntimeError(
+                f"All elements of the {name} must be between 0 and 1. If the model gives raw "
+                "scores, end it with a sigmoid, or use BCEWithLogitsLoss."
+            )
+    losses = _weighted(apply(BinaryCrossEntropy, input, target), weight, "weight")
+    loss = _reduce(losses, reduction_of(size_average, reduce, reduction))
+    return renamed(loss, BinaryCrossEntropy.label)
+
+
+class BinaryCrossEntropy(Elementwise):
+    def forward(self, input: Array, target: Array) -> Array:
+        log_p = self.xp.maximum(-100, self.xp.log(input))
+        log_not_p = self.xp.maximum(-100, self.xp.log1p(-input))
+        return (target - 1) * log_not_p - target * log_p
+
+    def d_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
+        return grad * (input - target) / (input * (1 - input)).clamp(min=1e-12)
+
+    def d_target(self, grad: Tensor, input: Tensor) -> Tensor:
+        return grad * ((-input).log1p() - input.log())
 
 
 @public
@@ -43,7 +200,8 @@ def binary_cross_entropy_with_logits(
     input: Tensor,
     target: Tensor,
     weight: Tensor | None = None,
-    *,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
     reduction: str = "mean",
     pos_weight: Tensor | None = None,
 ) -> Tensor:
@@ -51,29 +209,13 @@ def binary_cross_entropy_with_logits(
 
     `weight` multiplies the whole loss, and `pos_weight` its first term.
     """
-    _check_tensors(input, target)
-    if input.shape != target.shape:
-        raise ValueError(
-            f"The target's size, {tuple(target.shape)}, must be the same as the input's, "
-            f"{tuple(input.shape)}. Match them with squeeze or unsqueeze."
-        )
+    _check_same_shape(input, target)
     _check_scores(input)
     if not target.dtype.is_floating_point:
         raise RuntimeError(f"The target must hold floats, but is {target.dtype}. Use .float().")
-    # Split the logit at zero, so that exp never sees a positive number. With `where` rather than
-    # `abs`, zero belongs to one smooth branch, and every derivative is right there too.
-    negative = input < 0
-    below, above = where(negative, input, 0), where(negative, 0, input)
-    tail = (below - above).exp().log1p()
-    minus_log_p, minus_log_not_p = tail - below, tail + above
-    if pos_weight is not None:
-        check_tensor(pos_weight, "pos_weight")
-        minus_log_p = minus_log_p * pos_weight.expand_as(input)
-    losses = target * minus_log_p + (1 - target) * minus_log_not_p
-    if weight is not None:
-        check_tensor(weight, "weight")
-        losses = losses * weight.expand_as(input)
-    loss = _reduce(losses.to(target.dtype), reduction)
+    hits = _weighted(logsigmoid(input), pos_weight, "pos_weight")
+    losses = _weighted((target - 1) * logsigmoid(-input) - target * hits, weight, "weight")
+    loss = _reduce(losses.to(target.dtype), reduction_of(size_average, reduce, reduction))
     return renamed(loss, "BinaryCrossEntropyWithLogitsBackward0")
 
 
@@ -82,8 +224,9 @@ def nll_loss(
     input: Tensor,
     target: Tensor,
     weight: Tensor | None = None,
-    *,
+    size_average: bool | None = None,
     ignore_index: int = -100,
+    reduce: bool | None = None,
     reduction: str = "mean",
 ) -> Tensor:
     """Minus the log-probability that `input`, of shape (batch, classes, ...), gives each label.
@@ -92,6 +235,7 @@ def nll_loss(
     """
     _check_tensors(input, target)
     _check_scores(input)
+    reduction = reduction_of(size_average, reduce, reduction)
     return _label_loss(input, target, weight, ignore_index, reduction, smoothing=0.0)
 
 
@@ -100,8 +244,9 @@ def cross_entropy(
     input: Tensor,
     target: Tensor,
     weight: Tensor | None = None,
-    *,
+    size_average: bool | None = None,
     ignore_index: int = -100,
+    reduce: bool | None = None,
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Tensor:
@@ -114,6 +259,7 @@ def cross_entropy(
     tensor(4.)
     """
     _check_tensors(input, target)
+    reduction = reduction_of(size_average, reduce, reduction)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}.")
     class_dim = 1 if input.ndim > 1 else 0
@@ -194,6 +340,41 @@ def _reduce(losses: Tensor, reduction: str) -> Tensor:
     if reduction == "none":
         return losses
     raise ValueError(f'reduction must be "mean", "sum" or "none", but got {reduction!r}.')
+
+
+def _weighted(losses: Tensor, weight: Tensor | None, name: str) -> Tensor:
+    if weight is None:
+        return losses
+    check_tensor(weight, name)
+    return losses * weight.expand_as(losses)
+
+
+def _comparable(loss: str, input: Tensor, target: Tensor) -> tuple[Tensor, Tensor]:
+    """The two sides of a difference, in one floating-point dtype."""
+    _check_tensors(input, target)
+    if input.shape != target.shape:
+        warnings.warn(
+            f"{loss} got an input of shape {tuple(input.shape)} and a target of shape "
+            f"{tuple(target.shape)}. Broadcasting will compare pairs that you probably did not "
+            "mean. Give them the same shape, with squeeze or unsqueeze.",
+            stacklevel=4,
+        )
+    if input.dtype != target.dtype:
+        dtype = result_type(input, target)
+        input, target = input.to(dtype), target.to(dtype)
+    if not target.ndim:
+        target = target.to(input.device)  # a single number may wait on the CPU
+    check_floating(input, loss, NotImplementedError)
+    return input, target
+
+
+def _check_same_shape(input: Tensor, target: Tensor) -> None:
+    _check_tensors(input, target)
+    if input.shape != target.shape:
+        raise ValueError(
+            f"The target's size, {tuple(target.shape)}, must be the same as the input's, "
+            f"{tuple(input.shape)}. Match them with squeeze or unsqueeze."
+        )
 
 
 def _check_tensors(input: object, target: object) -> None:

@@ -1,17 +1,25 @@
-"""Normalization."""
+"""Normalization: mean 0 and variance 1. The layers differ in which values are taken together."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
-from minigrad.extend import renamed
-from minigrad.ops.arguments import check_floating, check_tensor
-from minigrad.ops.spellings import public
+from minigrad.backend.arrays import Array
+from minigrad.backend.layout import Shape
+from minigrad.extend import no_grad, renamed, wrap, write_out
+from minigrad.nn.functional._fused import Kernel
+from minigrad.ops.arguments import Dims, check_floating, check_tensor
+from minigrad.ops.shape.reshaping import reshape_temporary
+from minigrad.ops.spellings import tensor_op
 
 
-@public
+@tensor_op
 def layer_norm(
     input: Tensor,
     normalized_shape: Sequence[int],
@@ -20,33 +28,207 @@ def layer_norm(
     eps: float = 1e-5,
 ) -> Tensor:
     """Give the last dimensions mean 0 and variance 1, then multiply by `weight` and add `bias`."""
-    check_tensor(input, "the input of layer_norm")
-    shape = tuple(normalized_shape)
+    rows = _as_rows("layer_norm", input, tuple(normalized_shape))
+    _check_parameters("layer_norm", input, tuple(normalized_shape), weight=weight, bias=bias)
+    kernel = Normalize("NativeLayerNormBackward0", rows, (1,), (1, rows[1]), eps)
+    return kernel(input=input, weight=weight, bias=bias)[0]
+
+
+@tensor_op
+def rms_norm(
+    input: Tensor,
+    normalized_shape: Sequence[int],
+    weight: Tensor | None = None,
+    eps: float | None = None,
+) -> Tensor:
+    """Divide the last dimensions by their root mean square: `layer_norm` without the shifts."""
+    rows = _as_rows("rms_norm", input, tuple(normalized_shape))
+    _check_parameters("rms_norm", input, tuple(normalized_shape), weight=weight)
+    if eps is None:
+        eps = float(np.finfo(np.float64 if input.dtype == dtypes.float64 else np.float32).eps)
+    kernel = Normalize("MulBackward0", rows, (1,), (1, rows[1]), eps, centre=False)
+    return kernel(input=input, weight=weight, bias=None)[0]
+
+
+@tensor_op
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalize each sample of (batch, channels, ...) alone, in groups of neighbouring channels."""
+    batch, channels, rest = _as_channels("group_norm", input)
+    if num_groups < 1 or channels % num_groups:
+        raise RuntimeError(f"{channels} channels cannot be split into {num_groups} equal groups.")
+    _check_parameters("group_norm", input, (channels,), weight=weight, bias=bias)
+    groups = num_groups, channels // num_groups
+    shape, weight_shape = (batch, *groups, rest), (1, *groups, 1)
+    kernel = Normalize("NativeGroupNormBackward0", shape, (2, 3), weight_shape, eps)
+    return kernel(input=input, weight=weight, bias=bias)[0]
+
+
+@tensor_op
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Normalize each channel of (batch, channels, ...) across the whole batch.
+
+    In `training` this uses the batch's own mean and variance, and moves the running ones towards
+    them by `momentum`, in place. Otherwise it uses the running ones.
+    """
+    batch, channels, rest = _as_channels("batch_norm", input)
+    running = {"running_mean": running_mean, "running_var": running_var}
+    _check_parameters("batch_norm", input, (channels,), **running, weight=weight, bias=bias)
+    label, count = "NativeBatchNormBackward0", batch * rest
+    if not training:
+        if running_mean is None or running_var is None:
+            raise RuntimeError("Outside training, batch_norm needs running_mean and running_var.")
+        column = (channels, *[1] * (input.ndim - 2))
+        scale = (running_var + eps).rsqrt() * (1 if weight is None else weight)
+        shift = (0 if bias is None else bias) - running_mean * scale
+        result = (input * scale.view(column)).add_(shift.view(column))
+        return renamed(result.type_as(input), label)
+
+    if count == 1:
+        raise ValueError(
+            "Batch norm needs more than 1 value per channel when training, but the input has "
+            f"shape {tuple(input.shape)}. Call model.eval() to predict, and give the DataLoader "
+            "drop_last=True if its last batch has one sample."
+        )
+    if rest == 1:
+        kernel = Normalize(label, (batch, channels), (0,), (1, channels), eps)
+    else:
+        kernel = Normalize(label, (batch, channels, rest), (0, 2), (1, channels, 1), eps)
+    (result,) = kernel(input=input, weight=weight, bias=bias)
+    if running_mean is not None and running_var is not None and count:
+        unbiased = kernel.variance * (count / (count - 1))
+        with no_grad():
+            for old, new in (running_mean, kernel.mean), (running_var, unbiased):
+                old.data.copy_(old * (1 - momentum) + wrap(new).view(channels) * momentum)
+    return result
+
+
+@tensor_op
+def normalize(
+    input: Tensor,
+    p: float = 2.0,
+    dim: Dims = 1,
+    eps: float = 1e-12,
+    out: Tensor | None = None,
+) -> Tensor:
+    """Scale the vectors along `dim` to length one, as the `p`-norm measures it."""
+    result = input / input.norm(p, dim, keepdim=True).clamp(min=eps)
+    return result if out is None else write_out(out, result)
+
+
+def _as_rows(op: str, input: Tensor, shape: Shape) -> tuple[int, int]:
     if not shape or input.shape[-len(shape) :] != shape:
         raise RuntimeError(
-            f"layer_norm needs an input whose shape ends in {shape}, but got {tuple(input.shape)}."
+            f"{op} needs an input whose shape ends in {shape}, but got {tuple(input.shape)}."
         )
-    # The squares in a variance soon overflow float16.
-    wide = input.float() if input.dtype == dtypes.float16 else input
-    for name, given in (("weight", weight), ("bias", bias)):
-        if given is None:
-            continue
-        if given.shape != shape or given.dtype not in (input.dtype, wide.dtype):
-            raise RuntimeError(
-                f"layer_norm needs a {name} of shape {shape} and the input's dtype, {input.dtype}, "
-                f"but got {tuple(given.shape)} and {given.dtype}."
-            )
-    check_floating(input, "layer_norm", NotImplementedError)
-    result = standardized(wide.contiguous(), len(shape), eps)
-    if weight is not None:
-        result = result * weight
-    if bias is not None:
-        result = result + bias
-    return renamed(result.type_as(input), "NativeLayerNormBackward0")
+    return math.prod(input.shape[: -len(shape)]), math.prod(shape)
+
+
+def _as_channels(op: str, input: Tensor) -> tuple[int, int, int]:
+    if input.ndim < 2:
+        raise RuntimeError(f"{op} needs (batch, channels, ...), but got {tuple(input.shape)}.")
+    return input.shape[0], input.shape[1], math.prod(input.shape[2:])
+
+
+def _check_parameters(op: str, input: Tensor, shape: Shape, **given: Tensor | None) -> None:
+    allowed = input.dtype, dtypes.float32 if input.dtype == dtypes.float16 else input.dtype
+    for name, tensor in given.items():
+        if tensor is not None:
+            check_tensor(tensor, name)
+            if tensor.shape != shape or tensor.dtype not in allowed:
+                raise RuntimeError(
+                    f"For an input of shape {tuple(input.shape)} and dtype {input.dtype}, {op} "
+                    f"needs a {name} of shape {shape} and that dtype, but got "
+                    f"{tuple(tensor.shape)} and {tensor.dtype}. Make the layer fit its input."
+                )
+    check_floating(input, op, NotImplementedError)
 
 
 def standardized(input: Tensor, n_dims: int, eps: float) -> Tensor:
     """Shift and scale the last `n_dims` dims to mean 0 and variance 1."""
-    dims = tuple(range(-n_dims, 0))
-    centred = input - input.mean(dims, keepdim=True)
-    return centred * ((centred * centred).mean(dims, keepdim=True) + eps).rsqrt()
+    return layer_norm(input, input.shape[-n_dims:], eps=eps)
+
+
+class Normalize(Kernel):
+    """See the input as `shape`, normalize over `dims`, and see the parameters as `weight_shape`."""
+
+    mean: Array  # the statistics of the last input, which batch norm wants to know
+    variance: Array
+
+    def __init__(
+        self,
+        label: str,
+        shape: Shape,
+        dims: Shape,
+        weight_shape: Shape,
+        eps: float,
+        centre: bool = True,
+    ) -> None:
+        self.label, self.shape, self.dims, self.weight_shape = label, shape, dims, weight_shape
+        self.eps, self.centre = eps, centre
+        self.count = math.prod(shape[dim] for dim in dims)
+
+    def formula(self, input: Tensor, weight: Tensor | None, bias: Tensor | None) -> list[Tensor]:
+        # The squares in a variance soon overflow float16.
+        x = input.float() if input.dtype == dtypes.float16 else input
+        x = x.contiguous().view(self.shape)
+        if self.centre:
+            mean = x.mean(self.dims, keepdim=True)
+            x, self.mean = x - mean, mean._array
+        variance = (x * x).mean(self.dims, keepdim=True)
+        x, self.variance = x * (variance + self.eps).rsqrt(), variance._array
+        if weight is not None:
+            x = x * weight.reshape(self.weight_shape)
+        if bias is not None:
+            x = x + bias.reshape(self.weight_shape)
+        return [reshape_temporary(x.type_as(input), input.shape)]
+
+    def forward(self, input: Array, weight: Array, bias: Array) -> Any:
+        x = np.ascontiguousarray(input).reshape(self.shape)
+        self.mean = _total(x, None, self.dims) / self.count if self.centre else 0
+        unit = x - self.mean
+        self.variance = _total(unit, unit, self.dims) / self.count
+        scale = 1 / np.sqrt(self.variance + float(self.eps))
+        unit *= scale
+        result = unit.copy() if weight is None else unit * weight.reshape(self.weight_shape)
+        if bias is not None:
+            result += bias.reshape(self.weight_shape)
+        return [result.reshape(input.shape)], {"unit": unit, "scale": scale}
+
+    def backward(
+        self, grad: Array, input: Array, weight: Array, bias: Array, unit: Array, scale: Array
+    ) -> Any:
+        grad = np.ascontiguousarray(grad).reshape(self.shape)
+        shared = tuple(dim for dim, size in enumerate(self.weight_shape) if size == 1)
+        d_weight = None if weight is None else _total(grad, unit, shared).reshape(weight.shape)
+        d_bias = None if bias is None else _total(grad, None, shared).reshape(bias.shape)
+        # Stretching or shifting the input changes nothing, so those parts leave the gradient.
+        d_unit = grad.copy() if weight is None else grad * weight.reshape(self.weight_shape)
+        shift = _total(d_unit, None, self.dims) / self.count if self.centre else 0
+        d_unit -= unit * (_total(d_unit, unit, self.dims) / self.count)
+        d_unit -= shift
+        d_unit *= scale
+        return d_unit.reshape(input.shape), d_weight, d_bias
+
+
+def _total(a: Array, b: Array, dims: Shape) -> Array:
+    """The sum over `dims` of `a * b`, or of `a` if `b` is None. The dims stay, with size 1."""
+    if a.ndim - 1 in dims:  # a dot product needs no temporary, and is quicker than a sum
+        terms = np.vecdot(a, np.ones(a.shape[-1], a.dtype) if b is None else b)[..., None]
+    else:
+        terms = a if b is None else a * b
+    return terms.sum(dims, keepdims=True)

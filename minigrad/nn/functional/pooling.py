@@ -1,16 +1,42 @@
-"""Pooling."""
+"""Pooling: one number for each window, its largest value or its average."""
 
 from __future__ import annotations
 
+import itertools
 import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
 
 from minigrad._tensor import Tensor
-from minigrad.backend.arrays import Array, library_of
-from minigrad.extend import Args, Linear, Op, apply, renamed, wrap
-from minigrad.nn._arguments import Pair, check_images, pair, refuse_unless
-from minigrad.nn.functional._windows import Sizes, Unfold, windows_over
-from minigrad.ops.pointwise.masking import keep_where
+from minigrad.backend.arrays import Array, add_at, library_of, to_device
+from minigrad.backend.layout import Shape
+from minigrad.extend import Args, Linear, apply, renamed, wrap
+from minigrad.nn._arguments import Pair, check_images, pair
+from minigrad.nn.functional._resampling import averages, equal_shares, resample
+from minigrad.nn.functional._windows import Sizes, Windows, windows_over
+from minigrad.ops.arguments import check_floating
 from minigrad.ops.spellings import public
+
+
+@public
+def max_pool1d(
+    input: Tensor,
+    kernel_size: Pair,
+    stride: Pair | None = None,
+    padding: Pair = 0,
+    dilation: Pair = 1,
+    ceil_mode: bool = False,
+    return_indices: bool = False,
+) -> Any:
+    """Take the largest value in each window of (batch, channels, length). See `max_pool2d`."""
+    check_images("max_pool1d", input, n_dims=1)
+    kernel, step = _kernel_and_stride(kernel_size, stride, 1)
+    padding, dilation = (0, *pair("padding", padding, 1)), (1, *pair("dilation", dilation, 1))
+    options = (1, *kernel), (1, *step), padding, dilation, ceil_mode, return_indices
+    rows = max_pool2d(input.unsqueeze(-2), *options)
+    return tuple(part.squeeze(-2) for part in rows) if return_indices else rows.squeeze(-2)
 
 
 @public
@@ -22,61 +48,147 @@ def max_pool2d(
     dilation: Pair = 1,
     ceil_mode: bool = False,
     return_indices: bool = False,
-) -> Tensor:
+) -> Any:
     """Take the largest value in each window. By default the windows do not overlap.
 
-    `dilation`, `ceil_mode` and `return_indices` must keep their defaults.
+    `ceil_mode` keeps a last window that hangs over the edge. With `return_indices`, a second
+    result says where each value was, as `row * width + column`.
     """
-    refuse_unless("dilation", pair("dilation", dilation), (1, 1))
-    refuse_unless("ceil_mode", ceil_mode, False)
-    refuse_unless("return_indices", return_indices, False)
     check_images("max_pool2d", input)
-    if input.ndim == 3:
-        image = max_pool2d(input.unsqueeze(0), kernel_size, stride, padding)[0]
-        return renamed(image.clone(), "MaxPool2DWithIndicesBackward0")  # PyTorch's is no view
-    kernel = pair("kernel_size", kernel_size)
-    step = kernel if stride is None else pair("stride", stride)
-    return max_of_windows(input, kernel, step, pair("padding", padding))
+    kernel, step = _kernel_and_stride(kernel_size, stride)
+    padding, dilation = pair("padding", padding), pair("dilation", dilation)
+    windows = _pooling_windows(input, kernel, step, padding, dilation, ceil_mode)
+    largest, places = _largest(input._array, windows)
+    result = apply(Pick, input, wrap(places), wrap(largest))
+    return (result, wrap(places % math.prod(windows.image))) if return_indices else result
 
 
 def max_of_windows(input: Tensor, kernel: Sizes, stride: Sizes, padding: Sizes) -> Tensor:
-    windows = windows_over(input, kernel, stride, padding)
+    result: Tensor = max_pool2d(input, kernel, stride, padding)
+    return result
+
+
+@public
+def avg_pool2d(
+    input: Tensor,
+    kernel_size: Pair,
+    stride: Pair | None = None,
+    padding: Pair = 0,
+    ceil_mode: bool = False,
+    count_include_pad: bool = True,
+    divisor_override: int | None = None,
+) -> Tensor:
+    """Take the average of each window. The padding's zeros count if `count_include_pad`."""
+    check_images("avg_pool2d", input)
+    check_floating(input, "avg_pool2d", NotImplementedError)
+    if divisor_override == 0:
+        raise RuntimeError("divisor_override is what each sum is divided by, so it cannot be 0.")
+    kernel, step = _kernel_and_stride(kernel_size, stride)
+    windows = _pooling_windows(input, kernel, step, pair("padding", padding), (1, 1), ceil_mode)
+    blends = []
+    for n, k, s, p, _, count in zip(*windows):
+        firsts = np.arange(count, dtype=np.int64) * s - p
+        starts, stops = np.maximum(firsts, 0), np.minimum(firsts + k, n)
+        divisors = np.minimum(firsts + k, n + p) - firsts if count_include_pad else stops - starts
+        blends.append(averages(n, starts, stops, np.ones(count) if divisor_override else divisors))
+    result = resample(input, blends)
+    return renamed(result / divisor_override if divisor_override else result, "AvgPool2DBackward0")
+
+
+@public
+def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) -> Tensor:
+    """Average over windows chosen to give `output_size`, in which None keeps the input's size."""
+    check_images("adaptive_avg_pool2d", input)
+    check_floating(input, "adaptive_avg_pool2d", NotImplementedError)
+    old = input.shape[-2:]
+    asked = output_size if isinstance(output_size, Sequence) else [output_size] * 2
+    new = [n if size is None else size for n, size in zip(old, asked)]
+    if len(asked) != 2 or min(new) < 0 or 0 in old:
+        raise RuntimeError(f"Images of size {tuple(old)} cannot be pooled to {output_size}.")
+    if new == [1, 1]:
+        return input.mean((-2, -1), keepdim=True)
+    result = resample(input, [equal_shares(*sizes) for sizes in zip(old, new)])
+    return renamed(result, "AdaptiveAvgPool2DBackward0")
+
+
+def _kernel_and_stride(kernel: Pair, stride: Pair | None, n_dims: int = 2) -> tuple[Sizes, Sizes]:
+    step = kernel if stride is None or stride in ((), []) else stride
+    return pair("kernel_size", kernel, n_dims), pair("stride", step, n_dims)
+
+
+def _pooling_windows(
+    input: Tensor, kernel: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil_mode: bool
+) -> Windows:
+    windows = windows_over(input._array.shape[-2:], kernel, stride, padding, dilation, ceil_mode)
     if any(2 * p > k for p, k in zip(padding, kernel)):
         raise RuntimeError(f"the padding {padding} may be at most half of the kernel size {kernel}")
-    floats = input.is_floating_point()
-    lowest = -math.inf if floats else library_of(input._array).iinfo(input._array.dtype).min
-    return apply(Pool, apply(Unfold, input, windows, lowest))
+    return windows
 
 
-class Pool(Op):
-    """The largest value in each window. The first cell that has it gets the gradient."""
+def _largest(images: Array, windows: Windows) -> tuple[Array, Array]:
+    """Each window's largest value, and where in the flattened images it first occurs."""
+    xp = library_of(images)
+    lowest = -math.inf if images.dtype.kind == "f" else np.iinfo(images.dtype).min
+    planes = images.reshape(math.prod(images.shape[:-2]), 1, *windows.image)
+    (seen,) = windows.view(windows.pad(planes, lowest))
+    best = seen[0, 0].copy()
+    # The number of the winning cell, in the smallest integers that will do: they are the fastest.
+    counter = np.min_scalar_type(math.prod(windows.kernel)).type
+    winner = xp.zeros(best.shape, dtype=counter)
+    for number, cell in enumerate(itertools.product(*map(range, windows.kernel))):
+        values = xp.ascontiguousarray(seen[cell])
+        better = (values > best) | (values != values)  # NaN beats everything
+        xp.maximum(winner, better * counter(number), out=winner)
+        xp.maximum(best, values, out=best)
+    shape = (*images.shape[:-2], *windows.grid)
+    return best.reshape(shape), _places(winner, windows).reshape(shape)
+
+
+def _places(winner: Array, windows: Windows) -> Array:
+    """From the number of a cell in each window to a position in the flattened images."""
+    xp, (height, width) = library_of(winner), windows.image
+    # For each direction, a table of the pixel under each window's each cell. Padding can win only
+    # in a window of nothing but -inf, as its first cell: that stands for the first real pixel.
+    tables = []
+    for _, k, s, p, d, count in zip(*windows):
+        pixels = np.arange(count, dtype=np.int64)[:, None] * s - p + np.arange(k) * d
+        tables.append(np.where(pixels < 0, pixels % d, pixels))
+    rows, columns = (to_device(table, xp) for table in tables)
+    if any(windows.padding):
+        down, across = (xp.arange(count, dtype="int64") for count in windows.grid)
+        i, j = winner // windows.kernel[1], winner % windows.kernel[1]
+        places = rows[down[:, None], i] * width + columns[across, j]
+    else:  # every window is the first one, shifted
+        places = xp.take((rows[0, :, None] * width + columns[0]).ravel(), winner)
+        places += rows[:, :1] * width + columns[:, 0]
+    places += xp.arange(len(winner), dtype="int64").reshape(-1, 1, 1) * (height * width)
+    return places
+
+
+class Pick(Linear):
+    """The values at some places of the flattened input, unless they are `known` already."""
 
     label = "MaxPool2DWithIndicesBackward0"
 
-    def forward(self, input: Array) -> Array:
-        return input.max(axis=2)
+    def forward(self, input: Array, places: Array, known: Array) -> Array:
+        return self.xp.take(input, places) if known is None else known
 
-    def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return apply(Keep, grad.unsqueeze(2), _winners(input))
+    def d_input(self, grad: Tensor, places: Tensor, input_shape: Shape) -> Tensor:
+        return apply(PutBack, grad, places, input_shape)
 
     def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
-        return apply(Keep, tangents[0], _winners(args[0])).sum(2)
+        return apply(Pick, tangents[0], args[1], None)
 
 
-def _winners(cells: Tensor) -> Tensor:
-    array = cells._array
-    winners = (array == array.max(axis=2, keepdims=True)) | (array != array)
-    undecided = ~winners[:, :, 0]
-    for cell in range(1, array.shape[2]):
-        candidates = winners[:, :, cell]
-        candidates &= undecided
-        undecided &= ~candidates
-    return wrap(winners)
+class PutBack(Linear):
+    """Zeros, with each value added at the place that it was picked from."""
 
+    label = "MaxPool2DWithIndicesBackwardBackward0"
 
-class Keep(Linear):
-    def forward(self, input: Array, mask: Array) -> Array:
-        return keep_where(mask, input)
+    def forward(self, input: Array, places: Array, shape: Shape) -> Array:
+        result = self.xp.zeros(shape, dtype=input.dtype)
+        add_at(result.reshape(-1), (places.reshape(-1),), input.reshape(-1))
+        return result
 
-    def d_input(self, grad: Tensor, mask: Tensor) -> Tensor:
-        return apply(Keep, grad, mask)
+    def d_input(self, grad: Tensor, places: Tensor) -> Tensor:
+        return apply(Pick, grad, places, None)

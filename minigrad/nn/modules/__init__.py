@@ -1,35 +1,107 @@
-"""Layers, losses and containers, in files with the names that PyTorch gives them."""
+"""Layers: with losses and containers, in files with the names that PyTorch gives them."""
 
-from minigrad.nn.modules.activation import GELU, ReLU, Sigmoid, Tanh
+from minigrad.nn.modules.activation import (
+    ELU,
+    GELU,
+    LeakyReLU,
+    LogSoftmax,
+    ReLU,
+    Sigmoid,
+    SiLU,
+    Softmax,
+    Softplus,
+    Tanh,
+)
+from minigrad.nn.modules.attention import MultiheadAttention
+from minigrad.nn.modules.batchnorm import BatchNorm1d, BatchNorm2d
 from minigrad.nn.modules.container import ModuleDict, ModuleList, Sequential
-from minigrad.nn.modules.conv import Conv2d
-from minigrad.nn.modules.dropout import Dropout
-from minigrad.nn.modules.flatten import Flatten
-from minigrad.nn.modules.linear import Identity, Linear
-from minigrad.nn.modules.loss import BCEWithLogitsLoss, CrossEntropyLoss, MSELoss
+from minigrad.nn.modules.conv import Conv1d, Conv2d, ConvTranspose2d
+from minigrad.nn.modules.dropout import Dropout, Dropout2d
+from minigrad.nn.modules.flatten import Flatten, Unflatten
+from minigrad.nn.modules.linear import Identity, LazyLinear, Linear
+from minigrad.nn.modules.loss import (
+    BCELoss,
+    BCEWithLogitsLoss,
+    CrossEntropyLoss,
+    HuberLoss,
+    KLDivLoss,
+    L1Loss,
+    MSELoss,
+    NLLLoss,
+    SmoothL1Loss,
+)
 from minigrad.nn.modules.module import Module
-from minigrad.nn.modules.normalization import LayerNorm
-from minigrad.nn.modules.pooling import MaxPool2d
+from minigrad.nn.modules.normalization import GroupNorm, LayerNorm, RMSNorm
+from minigrad.nn.modules.parameter_containers import ParameterDict, ParameterList
+from minigrad.nn.modules.pooling import AdaptiveAvgPool2d, AvgPool2d, MaxPool1d, MaxPool2d
+from minigrad.nn.modules.rnn import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell
 from minigrad.nn.modules.sparse import Embedding
+from minigrad.nn.modules.transformer import (
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
+from minigrad.nn.modules.upsampling import Upsample
 
 __all__ = [
+    "AdaptiveAvgPool2d",
+    "AvgPool2d",
+    "BCELoss",
     "BCEWithLogitsLoss",
+    "BatchNorm1d",
+    "BatchNorm2d",
+    "Conv1d",
     "Conv2d",
+    "ConvTranspose2d",
     "CrossEntropyLoss",
     "Dropout",
+    "Dropout2d",
+    "ELU",
     "Embedding",
     "Flatten",
     "GELU",
+    "GRU",
+    "GRUCell",
+    "GroupNorm",
+    "HuberLoss",
     "Identity",
+    "KLDivLoss",
+    "L1Loss",
+    "LSTM",
+    "LSTMCell",
     "LayerNorm",
+    "LazyLinear",
+    "LeakyReLU",
     "Linear",
+    "LogSoftmax",
     "MSELoss",
+    "MaxPool1d",
     "MaxPool2d",
     "Module",
     "ModuleDict",
     "ModuleList",
+    "MultiheadAttention",
+    "NLLLoss",
+    "ParameterDict",
+    "ParameterList",
+    "RMSNorm",
+    "RNN",
+    "RNNCell",
     "ReLU",
     "Sequential",
+    "SiLU",
     "Sigmoid",
+    "SmoothL1Loss",
+    "Softmax",
+    "Softplus",
     "Tanh",
+    "Transformer",
+    "TransformerDecoder",
+    "TransformerDecoderLayer",
+    "TransformerEncoder",
+    "TransformerEncoderLayer",
+    "Unflatten",
+    "Upsample",
 ]

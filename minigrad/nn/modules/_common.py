@@ -1,4 +1,4 @@
-"""What several layers share."""
+"""Common parts: what several layers share."""
 
 from __future__ import annotations
 
@@ -25,13 +25,21 @@ def show(module: Module, *names: str) -> str:
     return ", ".join(f"{name}={getattr(module, name)}" for name in names)
 
 
+def show_changed(module: Module, **usual: object) -> str:
+    """The options that do not have their usual values, each after a comma."""
+    changed = [name for name, value in usual.items() if getattr(module, name) != value]
+    return "".join(f", {show(module, name)}" for name in changed)
+
+
 class WeightedSum(Module):
     """A layer in which each output is a weighted sum of some inputs, plus a bias."""
 
-    def __init__(self, shape: Sequence[int], bias: bool, device: Device, dtype: DType) -> None:
+    def __init__(
+        self, shape: Sequence[int], bias: bool, device: Device, dtype: DType, outputs: int
+    ) -> None:
         super().__init__()
         self.weight = new_parameter(shape, device, dtype)
-        self.register_parameter("bias", new_parameter(shape[:1], device, dtype) if bias else None)
+        self.register_parameter("bias", new_parameter([outputs], device, dtype) if bias else None)
 
     def reset_parameters(self) -> None:
         """Draw the weight, then the bias, uniformly within ±1/√(inputs to each output)."""
@@ -40,3 +48,22 @@ class WeightedSum(Module):
         init.uniform_(self.weight, -bound, bound)
         if self.bias is not None:
             init.uniform_(self.bias, -bound, bound)
+
+
+class ScaleAndShift(Module):
+    """A normalization layer: if `affine`, it learns a weight and perhaps a bias for its result."""
+
+    def __init__(
+        self, shape: Sequence[int], affine: bool, bias: bool, device: Device, dtype: DType
+    ) -> None:
+        super().__init__()
+        for name, wanted in ("weight", affine), ("bias", affine and bias):
+            self.register_parameter(name, new_parameter(shape, device, dtype) if wanted else None)
+        ScaleAndShift.reset_parameters(self)
+
+    def reset_parameters(self) -> None:
+        """Set the scale to one and the shift to zero."""
+        if self.weight is not None:
+            init.ones_(self.weight)
+        if getattr(self, "bias", None) is not None:
+            init.zeros_(self.bias)

@@ -79,7 +79,12 @@ class Sequential(_Sequence):
 
 
 class ModuleList(_Sequence):
-    """A list whose modules are registered. It has no `forward`: loop over it in yours."""
+    """A list whose modules are registered. It has no `forward`: loop over it in yours.
+
+    >>> layers = torch.nn.ModuleList([torch.nn.Linear(2, 2, bias=False) for _ in range(2)])
+    >>> list(layers.state_dict())
+    ['0.weight', '1.weight']
+    """
 
     def __init__(self, modules: Iterable[Module] | None = None) -> None:
         super().__init__()

@@ -5,13 +5,15 @@ from __future__ import annotations
 import textwrap
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple, Self, TypeVar
 
 from minigrad._left_out import MODULE_METHODS, missing
 from minigrad._tensor import Tensor
 from minigrad.backend import devices, dtypes
 from minigrad.extend import RemovableHandle, no_grad, shorten
-from minigrad.nn.parameter import Parameter
+from minigrad.nn.modules._backward_hooks import WatchedCall
+from minigrad.nn.parameter import Parameter, UninitializedParameter
 from minigrad.ops.creation.constants import empty
 
 T = TypeVar("T")
@@ -48,6 +50,10 @@ class Module:
     ['factor']
     """
 
+    # Few modules have these hooks. A module gets a dict of its own with the first one.
+    _forward_pre_hooks: Mapping[object, Any] = MappingProxyType({})
+    _backward_hooks: Mapping[object, Any] = MappingProxyType({})
+
     def __init__(self) -> None:
         self._parameters: dict[str, Parameter | None] = {}
         self._buffers: dict[str, Tensor | None] = {}
@@ -65,21 +71,44 @@ class Module:
     forward: Callable[..., Any] = _no_forward  # typed loosely: each subclass has its own signature
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        for hook in list(self._forward_pre_hooks.values()):  # a copy: a hook may remove itself
+            replacement = hook(self, args)
+            if replacement is not None:
+                args = replacement if isinstance(replacement, tuple) else (replacement,)
+        watched = None
+        if self._backward_hooks:
+            watched = WatchedCall(self, list(self._backward_hooks.values()), args)
+            args = watched.inputs(args)
         try:
             output = self.forward(*args, **kwargs)
         except Exception as error:
             shorten(error)  # the frames of our own layers go, and those of the reader's stay
             raise
-        for hook in list(self._forward_hooks.values()):  # a copy: a hook may remove itself
+        for hook in list(self._forward_hooks.values()):
             replacement = hook(self, args, output)
             if replacement is not None:
                 output = replacement
-        return output
+        return output if watched is None else watched.output(output)
+
+    def register_forward_pre_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
+        """Run `hook(module, args)` before each call. What it returns replaces the arguments."""
+        return self._add_hook("_forward_pre_hooks", hook)
 
     def register_forward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
         """Run `hook(module, args, output)` after each call. What it returns replaces the output."""
-        handle = RemovableHandle(self._forward_hooks)
-        self._forward_hooks[handle.key] = hook
+        return self._add_hook("_forward_hooks", hook)
+
+    def register_full_backward_hook(self, hook: Callable[..., Any]) -> RemovableHandle:
+        """Run `hook(module, grad_input, grad_output)` once backward has gone through a call.
+
+        Both are tuples, for the positional arguments and the outputs. What the hook returns
+        replaces `grad_input`.
+        """
+        return self._add_hook("_backward_hooks", hook)
+
+    def _add_hook(self, kind: str, hook: Callable[..., Any]) -> RemovableHandle:
+        handle = RemovableHandle(vars(self).setdefault(kind, {}))
+        handle.hooks[handle.key] = hook
         return handle
 
     # Registering
@@ -160,6 +189,15 @@ class Module:
         self._add("_modules", Module, name, module)
 
     # Walking the tree. Something that is shared (tied weights) comes once, under its first name.
+
+    def get_submodule(self, target: str) -> Module:
+        """The module with a dotted name, such as "encoder.layers.0"."""
+        module = self
+        for name in target.split(".") if target else ():
+            module = getattr(module, name)
+            if not isinstance(module, Module):
+                raise AttributeError(f"In {target!r}, {name!r} is not a module.")
+        return module
 
     def named_children(self) -> Iterator[tuple[str, Module]]:
         """Yield the name and the module of each direct child."""
@@ -271,6 +309,10 @@ class Module:
         """The same as `to("cuda")`."""
         return self.to(empty(0).cuda(device).device)
 
+    def half(self) -> Self:
+        """The same as `to(torch.float16)`."""
+        return self.to(dtypes.float16)
+
     def float(self) -> Self:
         """The same as `to(torch.float32)`."""
         return self.to(dtypes.float32)
@@ -299,11 +341,15 @@ class Module:
         """Map dotted names to parameters and buffers. They are detached, but not copied."""
         state: OrderedDict[str, Tensor] = OrderedDict()
         for name, tensor in self._own_state():
-            state[prefix + name] = tensor if keep_vars else tensor.detach()
+            as_it_is = keep_vars or isinstance(tensor, UninitializedParameter)
+            state[prefix + name] = tensor if as_it_is else tensor.detach()
         for name, child in self._modules.items():
             if child is not None:
                 state.update(child.state_dict(prefix=f"{prefix}{name}.", keep_vars=keep_vars))
         return state
+
+    def _before_loading(self, state: dict[str, Any], prefix: str) -> None:
+        """A layer's chance to adapt itself to a state dict, or the dict to itself."""
 
     def load_state_dict(
         self, state_dict: Mapping[str, Tensor], strict: bool = True
@@ -314,6 +360,9 @@ class Module:
                 f"load_state_dict takes a dict of tensors, but got {type(state_dict).__name__}. "
                 "Pass it other.state_dict() or torch.load(path)."
             )
+        state_dict = dict(state_dict)
+        for path, module in self.named_modules():
+            module._before_loading(state_dict, _join(path, ""))
         own = dict(self._all_state(""))
         keys = _IncompatibleKeys(
             missing_keys=[name for name in own if name not in state_dict],
@@ -325,7 +374,7 @@ class Module:
         if strict and keys.unexpected_keys:
             problems.append(f"Unexpected key(s), which the model lacks: {keys.unexpected_keys}")
         for name, target in own.items():
-            if name not in state_dict:
+            if name not in state_dict or isinstance(state_dict[name], UninitializedParameter):
                 continue
             source = state_dict[name]
             if not isinstance(source, Tensor):

@@ -1,4 +1,4 @@
-"""Embeddings."""
+"""Embeddings: a learned vector for each index."""
 
 from __future__ import annotations
 
@@ -11,7 +11,11 @@ from minigrad.nn.modules.module import Module
 
 
 class Embedding(Module):
-    """A table with a learned row for each index. Row `padding_idx` starts at zero and stays so."""
+    """A table with a learned row for each index. Row `padding_idx` starts at zero and stays so.
+
+    >>> torch.nn.Embedding(10, 4)(torch.tensor([[7, 0, 7]])).shape
+    torch.Size([1, 3, 4])
+    """
 
     def __init__(
         self,

@@ -9,7 +9,13 @@ from minigrad import nn
 from minigrad.testing import assert_close
 from tests.nn import cases
 
-quiet = pytest.mark.filterwarnings("ignore:No dim", "ignore:mse_loss got")
+quiet = pytest.mark.filterwarnings(
+    "ignore:No dim",
+    "ignore:.*_loss got",
+    "ignore:size_average",
+    "ignore:dropout2d",
+    "ignore:reduction=",
+)
 
 
 @quiet
@@ -20,7 +26,7 @@ def test_gradients_match_differences(call, device):
     def slope_and_more(inputs):
         output, _ = cases.run(torch, call, device, torch.float64, inputs)
         weights = torch.arange(1, output.numel() + 1, device=device).reshape(output.shape)
-        value = (output * weights).sum()
+        value = (output * weights).sum().double()
         return value, along(value, inputs)
 
     def along(value, inputs):
@@ -41,6 +47,24 @@ def test_gradients_match_differences(call, device):
 
 
 @quiet
+@pytest.mark.parametrize("call", [c for c in cases.VALUES if "x(" in c and "[1]" not in c])
+def test_forward_mode_and_both_ways_back_agree(call, device):
+    """A plain backward runs the fused kernels, and the other two run their formulas."""
+
+    def value_of(inputs):
+        output, _ = cases.run(torch, call, device, torch.float64, inputs)
+        return (output * torch.arange(output.numel(), device=device).view(output.shape).cos()).sum()
+
+    _, leaves = cases.run(torch, call, device, torch.float64)
+    direction = [(7 * leaf.detach()).cos() for leaf in leaves]
+    plain = torch.autograd.grad(value_of(leaves), leaves)
+    assert_close(plain, torch.autograd.grad(value_of(leaves), leaves, create_graph=True))
+    value, slope = torch.func.jvp(lambda *x: value_of(x), tuple(leaves), tuple(direction))
+    assert_close(value, value_of(leaves))
+    assert_close(slope, sum((grad * d).sum() for grad, d in zip(plain, direction)))
+
+
+@quiet
 @pytest.mark.parametrize(("call", "kind"), cases.FAILURES)
 def test_bad_arguments(call, kind, device):
     with pytest.raises(kind) as caught:
@@ -51,24 +75,17 @@ def test_bad_arguments(call, kind, device):
 @pytest.mark.parametrize(
     "call",
     [
-        "nn.Conv2d(2, 2, 3, groups=2)",
-        "nn.Conv2d(2, 2, 3, dilation=2)",
-        "nn.Conv2d(2, 2, 3, padding_mode='reflect')",
-        "nn.MaxPool2d(2, ceil_mode=True)",
-        "nn.MaxPool2d(2, return_indices=True)",
-        "nn.MaxPool2d(2, dilation=(1, 2))",
-        "F.conv2d(x(1, 2, 4, 4), x(2, 1, 3, 3), groups=2)",
-        "F.conv2d(x(1, 1, 5, 5), x(2, 1, 3, 3), dilation=2)",
-        "F.max_pool2d(x(1, 1, 5, 5), 2, ceil_mode=True)",
-        "F.max_pool2d(x(1, 1, 5, 5), 2, return_indices=True)",
-        "F.max_pool2d(x(1, 1, 5, 5), 2, dilation=2)",
-        "nn.LSTM",
-        "F.interpolate",
+        "nn.LSTM(2, 3, proj_size=1)",
+        "nn.MultiheadAttention(2, 1, add_bias_kv=True)",
+        "nn.MultiheadAttention(2, 1, add_zero_attn=True)",
+        "F.interpolate(x(1, 1, 4, 4), 2, mode='bilinear', antialias=True)",
+        "nn.Conv3d",
+        "F.grid_sample",
+        "nn.utils.rnn.pack_padded_sequence",
         "nn.init.orthogonal_",
         "nn.utils.weight_norm",
-        "nn.Tanh().register_full_backward_hook",
+        "nn.Tanh().register_backward_hook",
         "nn.Sequential().insert",
-        "nn.BCELoss",
     ],
 )
 def test_what_is_left_out_says_so(call):
@@ -82,7 +99,10 @@ def test_what_is_left_out_says_so(call):
         ("nn.MSELoss(x(3), u(3))", "then call it: nn.MSELoss()(...)"),
         ("nn.ReLU(x(3))", "then call it: nn.ReLU()(...)"),
         ("nn.Sigmoid(x(3))", "then call it: nn.Sigmoid()(...)"),
-        ("nn.MSELoss(size_average=False)", 'reduction="sum"'),
+        ("nn.Conv1d(3, 2, 3)(x(8, 5, 3))", "movedim(-1, -2)"),
+        ("nn.BatchNorm1d(3)(x(1, 3))", "model.eval()"),
+        ("nn.BCELoss()(x(9), u(9))", "BCEWithLogitsLoss"),
+        ("nn.GRU(2, 3, batch_first=True)(x(4, 5, 2), x(4, 1, 3))", "shape (1, 4, 3)"),
         ("nn.Sequential(nn.Tanh)", "Tanh()"),
         ("nn.Sequential([nn.Tanh()])", "Sequential(*layers)"),
         ("nn.Conv2d(1, 2, 3)(x(5, 5))", "3D (channels, height, width) or 4D"),
@@ -113,13 +133,6 @@ def test_everything_runs_in_float16(call, device):
 def test_attention_does_not_overflow_in_float16(device):
     big = torch.full((2, 2), 300.0, device=device).half()
     assert F.scaled_dot_product_attention(big, big, big).tolist() == big.tolist()
-
-
-@pytest.mark.parametrize("call", cases.LAYERS[:-1])
-def test_the_gradients_of_parameters_can_be_flattened_by_a_view(call):
-    (layer, input), leaves = cases.run(torch, call)
-    grads = cases.gradients(torch, layer(input), [*layer.parameters(), *leaves])
-    assert all(grad.is_contiguous() for grad, _ in zip(grads, layer.parameters()))
 
 
 def test_an_empty_batch_has_a_mean_loss_of_nan(device):

@@ -206,8 +206,7 @@ def test_deleting_from_a_sequence_numbers_the_rest_afresh():
     assert list(model.state_dict()) == ["0.weight"]
 
 
-def test_an_option_that_is_left_out_is_refused_when_set_later():
-    layer = nn.Conv2d(1, 1, 1)
+def test_an_option_may_be_set_later():
+    layer = nn.Conv2d(1, 1, 2)
     layer.dilation = (2, 2)
-    with pytest.raises(NotImplementedError, match="dilation"):
-        layer(torch.ones(1, 1, 1))
+    assert layer(torch.ones(1, 3, 3)).shape == (1, 1, 1)

@@ -1,19 +1,12 @@
-"""Gradient clipping."""
+"""Gradient clipping: a limit on the size of a step."""
 
 import warnings
 from collections.abc import Iterable, Iterator
 
-from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.extend import no_grad
 from minigrad.ops import stack
 from minigrad.ops.creation.from_data import tensor
-
-__all__ = ["clip_grad_norm_"]
-
-
-def __getattr__(name: str) -> object:
-    raise missing("minigrad.nn.utils", name)
 
 
 def clip_grad_norm_(
@@ -21,6 +14,7 @@ def clip_grad_norm_(
     max_norm: float,
     norm_type: float = 2.0,
     error_if_nonfinite: bool = False,
+    foreach: bool | None = None,
 ) -> Tensor:
     """Scale all gradients by one factor so that, as one vector, their norm is at most `max_norm`.
 
@@ -50,3 +44,13 @@ def clip_grad_norm_(
         for grad in grads:
             grad.mul_(factor)
     return total
+
+
+def clip_grad_value_(
+    parameters: Tensor | Iterable[Tensor], clip_value: float, foreach: bool | None = None
+) -> None:
+    """Limit each element of each gradient to ±`clip_value`, in place."""
+    with no_grad():
+        for param in [parameters] if isinstance(parameters, Tensor) else parameters:
+            if param.grad is not None:
+                param.grad.clamp_(-float(clip_value), float(clip_value))

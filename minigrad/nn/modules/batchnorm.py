@@ -1,0 +1,97 @@
+"""Batch norm: normalizing by the batch in training, and by running averages afterwards."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.nn import functional as F
+from minigrad.nn.modules._common import Device, DType, ScaleAndShift, show
+from minigrad.ops.arguments import check_tensor
+from minigrad.ops.creation.constants import ones, zeros
+from minigrad.ops.creation.from_data import tensor
+
+
+class _BatchNorm(ScaleAndShift):
+    _layouts: dict[int, str]  # what an input may be, by its number of dimensions
+
+    def __init__(
+        self,
+        num_features: int,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: Device = None,
+        dtype: DType = None,
+        *,
+        bias: bool = True,
+    ) -> None:
+        super().__init__([num_features], affine, bias, device, dtype)
+        self.num_features, self.eps, self.momentum = num_features, eps, momentum
+        self.affine, self.track_running_stats = affine, track_running_stats
+        statistics = {
+            "running_mean": zeros(num_features, device=device, dtype=dtype),
+            "running_var": ones(num_features, device=device, dtype=dtype),
+            "num_batches_tracked": tensor(0, device=device),
+        }
+        for name, start in statistics.items():
+            self.register_buffer(name, start if track_running_stats else None)
+
+    def reset_running_stats(self) -> None:
+        """Forget the batches seen so far."""
+        if self.track_running_stats:
+            self.running_mean.zero_()
+            self.running_var.fill_(1)
+            self.num_batches_tracked.zero_()
+
+    def reset_parameters(self) -> None:
+        """Set the scale to one and the shift to zero, and forget the batches seen so far."""
+        super().reset_parameters()
+        self.reset_running_stats()
+
+    def forward(self, input: Tensor) -> Tensor:
+        check_tensor(input, f"the input of {type(self).__name__}")
+        if input.ndim not in self._layouts:
+            raise ValueError(
+                f"{type(self).__name__} needs {' or '.join(self._layouts.values())}, but got shape "
+                f"{tuple(input.shape)}. For a single sample, use unsqueeze(0)."
+            )
+        mean, variance, momentum = self.running_mean, self.running_var, self.momentum or 0.0
+        if self.training and not self.track_running_stats:
+            mean = variance = None
+        elif self.training and mean is not None:
+            self.num_batches_tracked.add_(1)
+            if self.momentum is None:  # all batches count alike
+                momentum = 1 / int(self.num_batches_tracked)
+        by_batch = self.training or mean is None
+        return F.batch_norm(
+            input, mean, variance, self.weight, self.bias, by_batch, momentum, self.eps
+        )
+
+    def _before_loading(self, state: dict[str, Any], prefix: str) -> None:
+        if self.num_batches_tracked is not None:  # old checkpoints have no such count
+            state.setdefault(prefix + "num_batches_tracked", self.num_batches_tracked)
+
+    def extra_repr(self) -> str:
+        options = f"{show(self, 'eps', 'momentum', 'affine')}, bias={self.bias is not None}"
+        return f"{self.num_features}, {options}, {show(self, 'track_running_stats')}"
+
+
+class BatchNorm1d(_BatchNorm):
+    """Normalize each feature of (batch, features) or (batch, features, length) across the batch.
+
+    In eval mode it uses running averages from training. See `functional.batch_norm`.
+
+    >>> norm = torch.nn.BatchNorm1d(1)
+    >>> norm(torch.tensor([[100.0], [300.0]])).detach().flatten(), norm.running_mean
+    (tensor([-1.,  1.]), tensor([20.]))
+    """
+
+    _layouts = {2: "2D (batch, features)", 3: "3D (batch, features, length)"}
+
+
+class BatchNorm2d(_BatchNorm):
+    """Normalize each channel of (batch, channels, height, width) images. See `BatchNorm1d`."""
+
+    _layouts = {4: "4D (batch, channels, height, width)"}

@@ -1,0 +1,304 @@
+"""Transformers: stacks of attention and small networks, each added to what came before."""
+
+from __future__ import annotations
+
+import copy
+import math
+from collections.abc import Callable
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.extend import is_grad_enabled
+from minigrad.nn import functional as F
+from minigrad.nn import init
+from minigrad.nn.modules._common import Device, DType
+from minigrad.nn.modules.activation import GELU, ReLU
+from minigrad.nn.modules.attention import MultiheadAttention
+from minigrad.nn.modules.container import ModuleList
+from minigrad.nn.modules.dropout import Dropout
+from minigrad.nn.modules.linear import Linear
+from minigrad.nn.modules.module import Module
+from minigrad.nn.modules.normalization import LayerNorm
+from minigrad.ops.creation.constants import full
+
+Activation = str | Callable[[Tensor], Tensor]
+Mask = Tensor | None
+
+
+class _TransformerLayer(Module):
+    """Some attention blocks and a feed-forward block. Block n has `norm{n}` and `dropout{n}`."""
+
+    _attentions: tuple[str, ...]
+
+    def __init__(
+        self,
+        d_model: int,
+        nhead: int,
+        dim_feedforward: int = 2048,
+        dropout: float = 0.1,
+        activation: Activation = F.relu,
+        layer_norm_eps: float = 1e-5,
+        batch_first: bool = False,
+        norm_first: bool = False,
+        bias: bool = True,
+        device: Device = None,
+        dtype: DType = None,
+    ) -> None:
+        super().__init__()
+        shared: dict[str, Any] = {"bias": bias, "device": device, "dtype": dtype}
+        for name in self._attentions:
+            heads = MultiheadAttention(d_model, nhead, dropout, batch_first=batch_first, **shared)
+            self.add_module(name, heads)
+        self.linear1 = Linear(d_model, dim_feedforward, **shared)
+        self.dropout = Dropout(dropout)
+        self.linear2 = Linear(dim_feedforward, d_model, **shared)
+        blocks = range(1, len(self._attentions) + 2)
+        for n in blocks:
+            self.add_module(f"norm{n}", LayerNorm(d_model, layer_norm_eps, **shared))
+        for n in blocks:
+            self.add_module(f"dropout{n}", Dropout(dropout))
+        if isinstance(activation, str) and activation not in ("relu", "gelu"):
+            raise RuntimeError(f'activation is "relu", "gelu" or a function, not {activation!r}.')
+        self.activation = getattr(F, activation) if isinstance(activation, str) else activation
+        self.norm_first = norm_first
+
+    def _add_block(self, n: int, x: Tensor, block: Callable[[Tensor], Tensor]) -> Any:
+        norm, dropout = getattr(self, f"norm{n}"), getattr(self, f"dropout{n}")
+        return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
+
+    def _feed_forward(self, x: Tensor) -> Any:
+        return self.linear2(self.dropout(self.activation(self.linear1(x))))
+
+
+def _attending(
+    attention: Module, memory: Tensor | None, mask: Mask, padding: Mask, is_causal: bool
+) -> Callable[[Tensor], Any]:
+    """A block that attends to `memory` or, without one, to its own input."""
+    options = {"attn_mask": mask, "key_padding_mask": padding, "is_causal": is_causal}
+
+    def block(x: Tensor) -> Any:
+        source = x if memory is None else memory
+        return attention(x, source, source, need_weights=False, **options)[0]
+
+    return block
+
+
+class TransformerEncoderLayer(_TransformerLayer):
+    """Self-attention, then a two-layer network. Shapes and masks are `MultiheadAttention`'s.
+
+    A layer norm comes after each of the two, or before it if `norm_first`.
+
+    >>> layer = torch.nn.TransformerEncoderLayer(8, 2, dim_feedforward=16, batch_first=True)
+    >>> layer(torch.ones(3, 5, 8)).shape
+    torch.Size([3, 5, 8])
+    """
+
+    _attentions = ("self_attn",)
+
+    def forward(
+        self,
+        src: Tensor,
+        src_mask: Mask = None,
+        src_key_padding_mask: Mask = None,
+        is_causal: bool = False,
+    ) -> Any:
+        attend = _attending(self.self_attn, None, src_mask, src_key_padding_mask, is_causal)
+        return self._add_block(2, self._add_block(1, src, attend), self._feed_forward)
+
+
+class TransformerDecoderLayer(_TransformerLayer):
+    """Self-attention, then attention to an encoder's output (`memory`), then a small network."""
+
+    _attentions = ("self_attn", "multihead_attn")
+
+    def forward(
+        self,
+        tgt: Tensor,
+        memory: Tensor,
+        tgt_mask: Mask = None,
+        memory_mask: Mask = None,
+        tgt_key_padding_mask: Mask = None,
+        memory_key_padding_mask: Mask = None,
+        tgt_is_causal: bool = False,
+        memory_is_causal: bool = False,
+    ) -> Any:
+        attend = _attending(self.self_attn, None, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
+        recall = _attending(
+            self.multihead_attn, memory, memory_mask, memory_key_padding_mask, memory_is_causal
+        )
+        x = self._add_block(2, self._add_block(1, tgt, attend), recall)
+        return self._add_block(3, x, self._feed_forward)
+
+
+class TransformerEncoder(Module):
+    """`num_layers` copies of an encoder layer, which start with the same weights, then `norm`."""
+
+    def __init__(
+        self,
+        encoder_layer: Module,
+        num_layers: int,
+        norm: Module | None = None,
+        enable_nested_tensor: bool = True,
+        mask_check: bool = True,
+    ) -> None:
+        super().__init__()
+        self.layers = ModuleList(copy.deepcopy(encoder_layer) for _ in range(num_layers))
+        self.num_layers, self.norm = num_layers, norm
+        self.enable_nested_tensor, self.mask_check = enable_nested_tensor, mask_check
+        self.use_nested_tensor = enable_nested_tensor and _is_standard(encoder_layer)
+
+    def forward(
+        self,
+        src: Tensor,
+        mask: Mask = None,
+        src_key_padding_mask: Mask = None,
+        is_causal: bool | None = None,
+    ) -> Any:
+        x, padding = src, src_key_padding_mask
+        for layer in self.layers:
+            x = layer(x, src_mask=mask, src_key_padding_mask=padding, is_causal=bool(is_causal))
+        if padding is not None and mask is None and self._skips_padding(src, padding.bool()):
+            x = x.masked_fill(padding.bool().unsqueeze(-1), 0)
+        return x if self.norm is None else self.norm(x)
+
+    def _skips_padding(self, src: Tensor, padding: Tensor) -> bool:
+        """When it only predicts, PyTorch skips the padding that ends each row, leaving zeros."""
+        first = self.layers[0]
+        tracked = is_grad_enabled() and any(t.requires_grad for t in (src, *first.parameters()))
+        if not self.use_nested_tensor or first.training or tracked or src.ndim != 3:
+            return False
+        return not (padding[:, :-1] & ~padding[:, 1:]).any()
+
+
+def _is_standard(layer: Module) -> bool:
+    """Whether PyTorch's shortcut for padding covers this layer."""
+    if not isinstance(layer, TransformerEncoderLayer) or layer.norm_first:
+        return False
+    heads = layer.self_attn
+    known = layer.activation in (F.relu, F.gelu) or isinstance(layer.activation, ReLU | GELU)
+    return (
+        known and heads.batch_first and heads.in_proj_bias is not None and heads.num_heads % 2 == 0
+    )
+
+
+class TransformerDecoder(Module):
+    """`num_layers` copies of a decoder layer, which start with the same weights, then `norm`."""
+
+    def __init__(self, decoder_layer: Module, num_layers: int, norm: Module | None = None) -> None:
+        super().__init__()
+        self.layers = ModuleList(copy.deepcopy(decoder_layer) for _ in range(num_layers))
+        self.num_layers, self.norm = num_layers, norm
+
+    def forward(
+        self,
+        tgt: Tensor,
+        memory: Tensor,
+        tgt_mask: Mask = None,
+        memory_mask: Mask = None,
+        tgt_key_padding_mask: Mask = None,
+        memory_key_padding_mask: Mask = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
+    ) -> Any:
+        for layer in self.layers:
+            tgt = layer(
+                tgt,
+                memory,
+                tgt_mask=tgt_mask,
+                memory_mask=memory_mask,
+                tgt_key_padding_mask=tgt_key_padding_mask,
+                memory_key_padding_mask=memory_key_padding_mask,
+                tgt_is_causal=bool(tgt_is_causal),
+                memory_is_causal=memory_is_causal,
+            )
+        return tgt if self.norm is None else self.norm(tgt)
+
+
+class Transformer(Module):
+    """An encoder for the source sequence, and a decoder for the target that attends to it.
+
+    >>> model = torch.nn.Transformer(8, 2, 1, 1, dim_feedforward=16)
+    >>> mask = model.generate_square_subsequent_mask(4)
+    >>> model(torch.ones(6, 3, 8), torch.ones(4, 3, 8), tgt_mask=mask).shape
+    torch.Size([4, 3, 8])
+    """
+
+    def __init__(
+        self,
+        d_model: int = 512,
+        nhead: int = 8,
+        num_encoder_layers: int = 6,
+        num_decoder_layers: int = 6,
+        dim_feedforward: int = 2048,
+        dropout: float = 0.1,
+        activation: Activation = F.relu,
+        custom_encoder: Module | None = None,
+        custom_decoder: Module | None = None,
+        layer_norm_eps: float = 1e-5,
+        batch_first: bool = False,
+        norm_first: bool = False,
+        bias: bool = True,
+        device: Device = None,
+        dtype: DType = None,
+    ) -> None:
+        super().__init__()
+        sizes = d_model, nhead, dim_feedforward, dropout, activation, layer_norm_eps
+        options = (*sizes, batch_first, norm_first, bias, device, dtype)
+        norms = [LayerNorm(d_model, layer_norm_eps, True, bias, device, dtype) for _ in range(2)]
+        encoder, decoder = custom_encoder, custom_decoder
+        if encoder is None:
+            encoder = TransformerEncoder(
+                TransformerEncoderLayer(*options), num_encoder_layers, norms[0]
+            )
+        if decoder is None:
+            decoder = TransformerDecoder(
+                TransformerDecoderLayer(*options), num_decoder_layers, norms[1]
+            )
+        self.encoder, self.decoder = encoder, decoder
+        self.d_model, self.nhead, self.batch_first = d_model, nhead, batch_first
+        self._reset_parameters()
+
+    def _reset_parameters(self) -> None:
+        for parameter in self.parameters():
+            if parameter.ndim > 1:
+                init.xavier_uniform_(parameter)
+
+    def forward(
+        self,
+        src: Tensor,
+        tgt: Tensor,
+        src_mask: Mask = None,
+        tgt_mask: Mask = None,
+        memory_mask: Mask = None,
+        src_key_padding_mask: Mask = None,
+        tgt_key_padding_mask: Mask = None,
+        memory_key_padding_mask: Mask = None,
+        src_is_causal: bool | None = None,
+        tgt_is_causal: bool | None = None,
+        memory_is_causal: bool = False,
+    ) -> Any:
+        if src.shape[-1] != self.d_model or tgt.shape[-1] != self.d_model:
+            raise RuntimeError(
+                f"src and tgt must end in d_model={self.d_model} features, but have shapes "
+                f"{tuple(src.shape)} and {tuple(tgt.shape)}. Look tokens up in an Embedding first."
+            )
+        memory = self.encoder(
+            src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal
+        )
+        return self.decoder(
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=tgt_is_causal,
+            memory_is_causal=memory_is_causal,
+        )
+
+    @staticmethod
+    def generate_square_subsequent_mask(
+        sz: int, device: Device = None, dtype: DType = None
+    ) -> Tensor:
+        """A causal mask: -inf above the diagonal, so that no position sees a later one."""
+        return full((sz, sz), -math.inf, device=device, dtype=dtype).triu(1)
