@@ -44,7 +44,7 @@ def broken_cuda(driver, status):
         raise error
 
     runtime = SimpleNamespace(driverGetVersion=lambda: driver, getDeviceCount=count)
-    return SimpleNamespace(cuda=SimpleNamespace(runtime=runtime))
+    return SimpleNamespace(cuda=SimpleNamespace(runtime=runtime), __version__="14.0.0")
 
 
 @pytest.mark.parametrize(
@@ -524,7 +524,8 @@ def test_an_optimizer_leaves_everything_on_the_device(kind, watch):
 # These return Python values, or a shape that depends on values, or take indices from the host.
 VISIT_THE_HOST = {
     *"cpu item tolist equal allclose nonzero masked_select".split(),
-    *("x[index]", "x[index]=value", "index_put_"),
+    *("x[index]", "x[index]=value", "index_put_", "repeat_interleave"),
+    *"det inverse svd linalg.norm linalg.solve".split(),  # computed there
 }
 
 
@@ -571,3 +572,30 @@ def test_the_chapter_runs_with_a_gpu(cuda, pytestconfig):
     assert "gradcheck:   True" in printed
     assert "False" not in printed.partition("is a leaf: False")[2].partition("16-who-waits")[0]
     assert printed.count(": correct.") == 4
+
+
+@pytest.mark.parametrize(
+    ("version", "works"), [("13.6.0", False), ("14.0.0", True), ("15.0.0a1", True)]
+)
+def test_a_cupy_that_is_too_old_is_refused(version, works, monkeypatch):
+    monkeypatch.setattr(cupy_standin.MODULES["cupy"], "__version__", version)
+    with cupy_standin.installed():
+        assert torch.cuda.is_available() == works
+        if not works:
+            with pytest.raises(RuntimeError, match="CuPy 14.0 or newer, but 13.6.0 is installed"):
+                torch.ones(1).cuda()
+
+
+def test_dlpack_from_the_gpu_is_checked_like_any_other_array(cuda):
+    import cupy
+
+    class OnAnotherCard:
+        __dlpack__, __dlpack_device__ = None, lambda self: (2, 1)
+
+    for array, error, words in [
+        (cupy.zeros(3, dtype="uint32"), TypeError, "cannot hold"),
+        (cupy.zeros(3, dtype="float32")[::-1], ValueError, "never negative"),
+        (OnAnotherCard(), RuntimeError, "one GPU"),
+    ]:
+        with pytest.raises(error, match=words):
+            torch.from_dlpack(array)

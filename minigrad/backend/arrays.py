@@ -129,6 +129,13 @@ def put(target: Array, key: tuple[Any, ...], values: Array) -> None:
         gpu.put(target, key, values)
 
 
+def first_extreme(array: Array, op: str, axis: int | None, keepdims: bool) -> Array:
+    """`op` is "argmax" or "argmin". Of equal elements, or of several NaNs, it finds the first."""
+    if type(array) is np.ndarray:
+        return getattr(array, op)(axis=axis, keepdims=keepdims)
+    return gpu.first_extreme(array, op, axis, keepdims)
+
+
 def add_at(target: Array, key: Any, values: Array) -> None:
     """`target[key] += values`, where a cell that is named twice is added to twice."""
     key = key if type(key) is tuple else (key,)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
+import re
 from typing import Any
 
 from minigrad.backend.layout import Layout
@@ -12,6 +13,7 @@ _INSTALL = (
     'In your clone of minigrad, run pip install ".[cuda12]" or pip install ".[cuda13]" (one, not '
     "both): the number is that of the CUDA version that nvidia-smi shows."
 )
+OLDEST = 14, 0
 _DRIVER_TOO_OLD, _NO_CARD = 35, 100  # CUDA's error codes
 
 
@@ -24,6 +26,11 @@ def library() -> Any:
         absent = isinstance(error, ModuleNotFoundError) and error.name == "cupy"
         state = "is not installed" if absent else "is installed but fails to load; uninstall it"
         raise RuntimeError(f"the device 'cuda' needs CuPy, which {state}. {_INSTALL}") from error
+    if tuple(map(int, re.findall(r"\d+", cupy.__version__)[:2])) < OLDEST:
+        raise RuntimeError(
+            f"the device 'cuda' needs CuPy {OLDEST[0]}.{OLDEST[1]} or newer, but "
+            f"{cupy.__version__} is installed. {_INSTALL}"
+        )
     if lack := _what_is_missing(cupy.cuda.runtime):
         raise RuntimeError(f"the device 'cuda' needs {lack}")
     pool.watch(cupy)
@@ -110,20 +117,20 @@ def put(target: Any, key: tuple[Any, ...], values: Any) -> None:
     # Of several writes to one cell NumPy keeps the last and CuPy any: give all the last's value.
     cupy = library()
     cells = cupy.arange(target.size, dtype="int64").reshape(target.shape)[key]
-    turns = cupy.arange(cells.size, dtype="int64").reshape(cells.shape)
-    last_turn = cupy.zeros(target.size, dtype="int64")
+    turns = cupy.arange(cells.size, dtype="uint64").reshape(cells.shape)  # 14.0 has no int64 `at`
+    last_turn = cupy.zeros(target.size, dtype="uint64")
     cupy.maximum.at(last_turn, cells, turns)
-    winners = cupy.broadcast_to(values, cells.shape).reshape(-1)[last_turn[cells]]
+    winners = cupy.broadcast_to(values, cells.shape).reshape(-1)[last_turn[cells].view("int64")]
     target[_unshared(key, target)] = winners
 
 
 def add_at(target: Any, key: Any, values: Any) -> None:
     cupy = library()
-    if target.dtype.kind == "f" or target.dtype.itemsize >= 4:
+    if target.dtype.kind == "f" or target.dtype == "int32":
         cupy.add.at(target, _unshared(key, target), _unshared(values, target))
-    else:  # CuPy has no atomic add for bools and small integers
-        wide = target.astype("int64")
-        cupy.add.at(wide, key, values.astype("int64"))
+    else:  # CuPy 14.0 has no atomic add for these. Unsigned sums wrap round to the same bits.
+        wide = target.astype("uint64")
+        cupy.add.at(wide, key, values.astype("uint64"))
         assign(target, wide.astype(target.dtype))
 
 
@@ -144,6 +151,16 @@ def fmod(a: Any, b: Any) -> Any:
         return cupy.fmod(a, b)
     rest = a % b  # has the sign of `b`
     return cupy.where((rest != 0) & ((a < 0) != (b < 0)), rest - b, rest)
+
+
+def first_extreme(array: Any, op: str, axis: int | None, keepdims: bool) -> Any:
+    # A NaN wins argmax and argmin. Of several, NumPy gives the first, and CuPy's threads any.
+    found = getattr(array, op)(axis=axis, keepdims=keepdims)
+    if array.dtype.kind != "f":
+        return found
+    nans = array != array
+    first_nan = nans.argmax(axis=axis, keepdims=keepdims)
+    return library().where(nans.any(axis=axis, keepdims=keepdims), first_nan, found)
 
 
 def erf(array: Any) -> Any:

@@ -16,9 +16,10 @@ from minigrad.ops.arguments import fitted
 
 
 def shareable(array: Any) -> Array:
-    """A NumPy array as one that a tensor can use, on the same memory."""
+    """An array as one that a tensor can use, on the same memory."""
     _check_layout(array)
-    return array.view(dtypes.dtype_of(array.dtype).numpy, np.ndarray)
+    dtype = dtypes.dtype_of(array.dtype).numpy
+    return array.view(dtype, np.ndarray) if isinstance(array, np.ndarray) else array.view(dtype)
 
 
 def _check_layout(array: Any) -> None:

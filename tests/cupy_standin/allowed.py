@@ -13,11 +13,11 @@ logical_xor bitwise_and bitwise_or bitwise_xor invert left_shift right_shift
 """.split()
 UFUNC_KEYWORDS = ("out", "dtype")
 
-# The dtypes for which CuPy has an atomic `ufunc.at`.
+# The dtypes for which CuPy 14.0 has an atomic `ufunc.at`.
 AT_DTYPES = {
-    "add": "float16 float32 float64 int32 int64".split(),
-    "maximum": "float32 float64 int32 int64".split(),
-    "minimum": "float32 float64 int32 int64".split(),
+    "add": "float16 float32 float64 int32 uint64".split(),
+    "maximum": "float32 float64 int32 uint64".split(),
+    "minimum": "float32 float64 int32 uint64".split(),
 }
 
 # A parameter in capitals must be given an array on the device, or a list of them.

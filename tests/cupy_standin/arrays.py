@@ -196,6 +196,8 @@ class ufunc:
             raise
         if self.__name__ in ("floor_divide", "remainder") and result.dtype.kind == "f":
             raise Refused("CuPy rounds a / b before it takes the floor, so that 1 // 0.1 is 10")
+        if self.__name__ == "fmod" and result.dtype.kind != "f":
+            raise Refused("CuPy takes the fmod of integers through floats, which round")
         if out is None:
             return computed(result, self.__name__)
         note("kernel", self.__name__)

@@ -25,6 +25,14 @@ def to_numpy(argument):
     return argument._values if isinstance(argument, ndarray) else argument
 
 
+def last_nan_instead(found, values, axis=None, keepdims=False):
+    """Of several NaNs a GPU may find any, so give the one that NumPy would not."""
+    nans = np.isnan(values)
+    length = values.size if axis is None else values.shape[axis]
+    last = length - 1 - np.flip(nans, axis).argmax(axis, keepdims=keepdims)
+    return np.where(nans.any(axis, keepdims=keepdims), last, found)
+
+
 def through_numpy(name, function):
     def call(*args, **options):
         if options.get("kind") not in (None, "stable"):
@@ -37,6 +45,8 @@ def through_numpy(name, function):
                     arrays.operand(bound)
         with arrays.indices_in_range(), np.errstate(all="ignore"):
             result = function(*to_numpy(args), **{k: to_numpy(v) for k, v in options.items()})
+        if name in ("argmax", "argmin") and np.isnan(args[0]._values).any():
+            result = last_nan_instead(result, args[0]._values, *args[1:], **options)
         if name in VIEWS and isinstance(result, np.ndarray):
             if not result.size or np.may_share_memory(result, args[0]._values):
                 return view(args[0], result.view())
@@ -163,7 +173,7 @@ def module(name, **members):
 
 cupy = module(
     "cupy",
-    __version__="(stand-in)",
+    __version__="14.0.0 (stand-in)",
     ndarray=ndarray,
     ElementwiseKernel=ElementwiseKernel,
     get_default_memory_pool=lambda: hardware.POOL,

@@ -66,9 +66,12 @@ def from_dlpack(ext_tensor: Any) -> Tensor:
         raise RuntimeError(
             f"a {type(ext_tensor).__name__} has no __dlpack__ method to share through"
         )
-    if ext_tensor.__dlpack_device__()[0] == 1:  # DLPack's number for the CPU
+    kind, card = ext_tensor.__dlpack_device__()
+    if kind == 1:  # DLPack's number for the CPU
         return wrap(shareable(_writable(np.from_dlpack(ext_tensor))))
-    return wrap(library_for("cuda").from_dlpack(ext_tensor))
+    if kind not in (2, 13):  # CUDA's own memory, and its managed memory
+        raise RuntimeError(f"minigrad has the devices 'cpu' and 'cuda', not DLPack's number {kind}")
+    return wrap(shareable(library_for(f"cuda:{card}").from_dlpack(ext_tensor)))
 
 
 def _writable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:

@@ -26,11 +26,9 @@ class Lerp(Elementwise):
     def forward(self, input: Array, end: Array, weight: Any) -> Array:
         # Counting from the nearer end makes a weight of 1 give exactly `end`.
         gap = end - input
-        if not getattr(weight, "ndim", 0) and self.xp is np:
+        if isinstance(weight, int | float | np.floating):
             return input + weight * gap if abs(weight) < 0.5 else end - gap * (1 - weight)
-        return self.xp.where(
-            self.xp.asarray(abs(weight) < 0.5), input + weight * gap, end - gap * (1 - weight)
-        )
+        return self.xp.where(abs(weight) < 0.5, input + weight * gap, end - gap * (1 - weight))
 
     def forward_in_place(self, input: Array, end: Array, weight: Any) -> None:
         if type(weight) is float and abs(weight) < 0.5:

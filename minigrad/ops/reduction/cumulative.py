@@ -43,7 +43,7 @@ class Cumprod(Op):
     def d_input(self, grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:
         if input.numel() <= 1:
             return grad
-        if input.all():  # each result from here on has this element as a factor
+        if not input.is_cuda and input.all():  # every later result has this element as a factor
             return (grad * result).flip(dim).cumsum(dim).flip(dim) / input
         carried_back = _recurrence(_delayed(input.flip(dim), dim, 1, 1), grad.flip(dim), dim)
         return _delayed(result, dim, 1, 1) * carried_back.flip(dim)

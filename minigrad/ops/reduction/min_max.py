@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from minigrad.backend.arrays import Array, library_of
+from minigrad.backend.arrays import Array, first_extreme, library_of
 from minigrad.extend import Tensor, apply, wrap
 from minigrad.ops.arguments import Dims, dim_of, dims_of, flag
 from minigrad.ops.pointwise.clamping import maximum, minimum
@@ -74,7 +74,7 @@ def _extreme(op: str, input: Tensor, dim: Any, keepdim: bool, other: Any) -> Any
         return apply(Max if op == "max" else Min, input, dims_of(None, input.ndim), False)
     dim = dim_of(dim, input.ndim)
     check_not_empty(input, dim)
-    indices = getattr(rows_of(input), f"arg{op}")(axis=dim, keepdims=True)
+    indices = first_extreme(rows_of(input), f"arg{op}", dim, True)
     return picked(op, input, indices, dim, keepdim)
 
 
@@ -115,7 +115,7 @@ def _place_of(op: str, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
     check_not_empty(input, axis, IndexError)
     if input._array.dtype.kind == "b":
         raise RuntimeError(f"{op} does not take bools; convert with .int() first")
-    indices = getattr(input._array, op)(axis=axis if input.ndim else None, keepdims=keepdim)
+    indices = first_extreme(input._array, op, axis if input.ndim else None, keepdim)
     return wrap(library_of(input._array).asarray(indices, dtype="int64", order="C"))
 
 

@@ -110,7 +110,7 @@ class Prod(Reduction):
         self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
     ) -> Tensor:
         # The product of all the others: `result / input`, unless that would divide by zero.
-        if input.all():
+        if not input.is_cuda and input.all():  # looking for zeros would make a GPU wait
             return restore(grad * result, dims, keepdim) / input
         rows, dim = (input, dims[0]) if len(dims) == 1 else (input.reshape(-1), 0)
         before = _product_before(rows, dim)
