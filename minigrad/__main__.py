@@ -1,25 +1,31 @@
 """The runner: `python -m minigrad script.py [args]` runs a PyTorch script or notebook."""
 
+import atexit
 import builtins
+import contextlib
 import os
 import sys
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import ModuleType, TracebackType
 
 from minigrad import compat
 from minigrad.compat import notebooks
 
-USAGE = """usage: python -m minigrad script.py [args ...]
-       python -m minigrad notebook.ipynb
+USAGE = """usage: python -m minigrad [--diagnose] script.py [args ...]
+       python -m minigrad [--diagnose] notebook.ipynb
 
 Runs the script as Python would, or the notebook's code cells in order,
-except that `import torch` gives minigrad."""
+except that `import torch` gives minigrad.
+
+--diagnose  watch the run, and then say on stderr why the model does not learn"""
 
 
 def main(argv: list[str]) -> int:
     """Run `argv[0]` as the main module. Its exceptions and `sys.exit` pass through to Python."""
+    diagnosing = argv[:1] == ["--diagnose"]
+    argv = argv[1:] if diagnosing else argv
     if argv[:1] in (["-h"], ["--help"]):
         print(USAGE)
         return 0
@@ -46,14 +52,27 @@ def main(argv: list[str]) -> int:
         sys.path[0] = os.path.dirname(os.path.realpath(path))  # `-m` put the working directory here
     script = sys.modules["__main__"] = ModuleType("__main__")
     vars(script).update(__builtins__=builtins)
+    watched = _diagnosed if diagnosing else contextlib.nullcontext
     if cells is None:
         _start_tracebacks_at(path, sys.excepthook)
         script.__file__ = path
-        exec(compile(source, path, "exec"), vars(script))
+        code = compile(source, path, "exec")
+        with watched():
+            exec(code, vars(script))
     else:
         _start_tracebacks_at(path, traceback.print_exception)  # Python's own can quote only files
-        notebooks.run_cells(cells, path, vars(script))
+        with watched():
+            notebooks.run_cells(cells, path, vars(script))
     return 0
+
+
+@contextlib.contextmanager
+def _diagnosed() -> Iterator[None]:
+    from minigrad.debug import diagnose  # here, so that a plain run does not wait for it
+
+    with diagnose(show=False) as diagnosis:
+        atexit.register(diagnosis.show)  # so that it comes last, even after a traceback
+        yield
 
 
 def _start_tracebacks_at(path: str, report: Callable[..., object]) -> None:

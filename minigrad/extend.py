@@ -58,11 +58,13 @@ from minigrad.core.backward import BackwardPass as BackwardPass, start_of as sta
 # Errors that name the reader's line.
 from minigrad.core.advanced.quoting import Place as Place, quote as quote, see as see
 from minigrad.core.advanced.quoting import readers_place as readers_place, warn as warn
-from minigrad.core.advanced.quoting import shorten as shorten
+from minigrad.core.advanced.quoting import shorten as shorten, DIAGNOSE as DIAGNOSE
+from minigrad.core.advanced.quoting import file_name as file_name, line_of as line_of
 
 # Watching the engine, for `viz` and `debug`.
 from minigrad.core.advanced.observers import Observer as Observer, observers as observers
 from minigrad.core.advanced.observers import notify as notify
+from minigrad.core.advanced.advice import is_parameter as is_parameter
 from minigrad.core.backward import fit as fit
 from minigrad.core.graph import AccumulateGrad as AccumulateGrad
 from minigrad.core.record import OpNode as OpNode

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from minigrad.backend.arrays import library_of, to_device
-from minigrad.extend import Tensor, is_tracked, modes, see, warn, wrap
+from minigrad.extend import Tensor, is_tracked, modes, notify, observers, see, warn, wrap
 from minigrad.ops.parsing import shareable
 from minigrad.ops.spellings import public
 
@@ -18,7 +18,10 @@ def _only_value(input: Tensor, error: type[Exception], goal: str) -> Any:
             f"a tensor with {input._array.size} elements cannot be converted to {goal}. Pick one "
             "element, or reduce them first with sum(), mean(), any() or all()."
         )
-    return input._array.item()
+    value = input._array.item()
+    if observers:
+        notify("values_read", input, value)
+    return value
 
 
 @public
@@ -101,6 +104,8 @@ class ExportingMethods:
     def _host(self: Any) -> np.ndarray[Any, Any]:
         """The values as a NumPy array: the tensor's own on the CPU, a copy from the GPU."""
         host: np.ndarray[Any, Any] = to_device(self._array, np)
+        if observers:
+            notify("values_read", self, host)
         return host
 
     def _from_host(self: Any, array: np.ndarray[Any, Any]) -> Tensor:

@@ -10,6 +10,8 @@ from minigrad.extend import (
     get_data,
     history_of,
     is_tracked,
+    notify,
+    observers,
     register_hook,
     retain_grad,
     see,
@@ -27,6 +29,8 @@ def detach_(input: Tensor) -> Tensor:
         raise RuntimeError(
             f"a view has its base's history, so it can't detach in place. Use detach(). {see(6)}"
         )
+    if observers:
+        notify("graph_cut", input, input)
     input._edge, input._requires_grad, input._tangents = None, False, None
     return input
 
@@ -55,9 +59,13 @@ def set_requires_grad(input: Tensor, requires_grad: bool) -> None:
             f"Write 1.0 for 1, or convert with .float(). {see(7)}"
         )
     input._requires_grad = requires_grad
+    if observers:
+        notify("flag_set", input)
 
 
 def get_grad(input: Tensor) -> Tensor | None:
+    if observers:
+        notify("grad_read", input)
     if input._grad is None and input._edge is not None and not input._retains_grad:
         warn(
             f"this tensor is not a leaf: it was computed ({input._edge.node.label}), so backward "
@@ -77,6 +85,8 @@ def set_grad(input: Tensor, grad: Tensor | None) -> None:
                 f".grad must be another tensor with the shape, dtype and device {wanted}, not {got}"
             )
     input._grad = grad
+    if observers:
+        notify("grad_set", input)
 
 
 class GradientMethods:

@@ -11,6 +11,8 @@ from minigrad.extend import (
     GradPass,
     Tensor,
     edge_to,
+    notify,
+    observers,
     options,
     see,
     start_of,
@@ -83,9 +85,12 @@ def grad(
         elif grads[number] is None and not allow_unused:
             raise RuntimeError(
                 f"input {number} appears not to have been used in the graph of the outputs. Pass "
-                "the very tensor that they were computed from, not a new view or copy of it; or "
-                f"pass allow_unused=True to get None. {see(8)}"
+                "the very tensor that they were computed from, not a new view or copy of it. If "
+                "it is that tensor, then either the graph was cut on the way, or the outputs do "
+                f"not depend on it, and allow_unused=True gives None. {see(8)}"
             )
+    if observers:
+        notify("grads_returned", chosen, grads)
     return tuple(grads)
 
 

@@ -14,7 +14,7 @@ from minigrad.backend.arrays import device_for
 from minigrad.backend.dtypes import dtype_of
 from minigrad.core.advanced import hooks, options
 from minigrad.core.advanced.observers import notify, observers
-from minigrad.core.advanced.quoting import readers_place, see
+from minigrad.core.advanced.quoting import DIAGNOSE, readers_place, see
 from minigrad.core.copies import clone_like
 from minigrad.core.graph import AccumulateGrad, Edge, Edges, Grads, Node
 from minigrad.core.modes import modes
@@ -53,11 +53,15 @@ def start_of(output: Tensor, gradient: Tensor | None) -> tuple[Edge, Tensor]:
     """The edge at which a pass starts, and the gradient that it starts with: 1, unless given."""
     root = edge_to(output)
     if root is None:
-        raise RuntimeError(
+        error = RuntimeError(
             "this output does not require grad and does not have a grad_fn. Either no "
             "input required grad, or the graph was cut on the way: by no_grad, detach(), "
-            f"item(), NumPy, torch.tensor(t) or an integer result such as argmax. {see(5)}"
+            "item(), NumPy, torch.tensor(t) or an integer result such as argmax. Calling "
+            f"requires_grad_() on the output would only hide this. {DIAGNOSE} {see(5)}"
         )
+        if observers:
+            notify("pass_refused", output, error)
+        raise error
     if gradient is not None:
         return root, options.checked_seed(output, gradient)  # it must have the output's shape
     if output._array.size != 1:
@@ -103,6 +107,8 @@ class BackwardPass(hooks.RunsHooks):
                 self.run_node(node, grads, wanted)
         finally:
             modes.grad_enabled = earlier
+            if observers:
+                notify("pass_ended", self)
 
     def run_node(self, node: Node, grads: Grads, wanted: Edges) -> None:
         """Turn the gradients of a node's results into those of its inputs, and send them on."""
@@ -120,6 +126,9 @@ class BackwardPass(hooks.RunsHooks):
             notify("node_ran", node, inputs)
         if not self.retain_graph:
             node.free(self.place)
+        else:
+            for saved in node.saved:
+                saved.retained_by = self.place  # a clue, should a later pass find it overwritten
         for number, edge in enumerate(wanted):
             if edge is not None:
                 self.send(edge, inputs[number])

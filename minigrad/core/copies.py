@@ -92,7 +92,10 @@ def detach(input: Tensor) -> Tensor:
     >>> torch.ones(2, requires_grad=True).detach()
     tensor([1., 1.])
     """
-    return alias(input)
+    detached = alias(input)
+    if observers:
+        notify("graph_cut", input, detached)
+    return detached
 
 
 # 4. `.data` is an alias that leaves the version counter behind too.
@@ -101,6 +104,8 @@ def detach(input: Tensor) -> Tensor:
 def get_data(input: Tensor) -> Tensor:
     data = alias(input)
     data._counter = VersionCounter()  # so backward never hears of a write through `data`
+    if observers:
+        notify("graph_cut", input, data)
     return data
 
 
@@ -108,6 +113,8 @@ def set_data(input: Tensor, data: Tensor) -> None:
     """`input.data = data`. Only the memory changes: the history and the version counter stay."""
     if is_tracked(input) and not data.is_floating_point():
         raise RuntimeError(f"a tensor that requires grad must hold floats, not {data.dtype}")
+    if observers:
+        notify("data_set", input, data)
     if (data.dtype, data.device) != (input.dtype, input.device):
         input._accumulator = None  # the old node expects gradients of the old kind
     memory = data._array, data.untyped_storage(), data._offset

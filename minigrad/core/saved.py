@@ -5,9 +5,10 @@ from __future__ import annotations
 import weakref
 from typing import Any
 
+from minigrad.core.advanced import advice
 from minigrad.core.advanced.forward_mode import tangents_of
 from minigrad.core.advanced.observers import notify, observers
-from minigrad.core.advanced.quoting import quote, see
+from minigrad.core.advanced.quoting import Place, quote, see
 from minigrad.core.graph import Edge, Node
 from minigrad.core.modes import modes
 from minigrad.core.state import Tensor, wrap
@@ -38,6 +39,7 @@ class Saved:
 
     memory: Memory | None  # None once it is freed
     audit: Any = None  # a further check that `debug` may add
+    retained_by: Place | None = None  # the last backward call that used it, and did not free it
 
     def __init__(self, tensor: Tensor, name: str, output: int | None) -> None:
         self.name, self.output = name, output
@@ -99,22 +101,23 @@ class Saved:
 
 
 def freed_error(node: Node) -> RuntimeError:
-    return RuntimeError(
+    error = RuntimeError(
         f"backward reached {node.label} a second time, but what that node saved was freed by\n"
-        f"{quote(node.freed_at)}\n"
-        "If a tensor is carried over from an earlier step, cut its history with detach(). If two "
-        "losses share a part of their graph, add them and call backward once, or pass "
-        f"retain_graph=True to the first call. {see(8)}"
+        f"{quote(node.freed_at)}\n{advice.on_freed(node)}"
     )
+    if observers:
+        notify("saved_lost", node, None, error)
+    return error
 
 
 def _overwritten_error(node: Node, saved: Saved) -> RuntimeError:
-    return RuntimeError(
+    error = RuntimeError(
         "a tensor that backward needs was modified by an inplace operation.\n"
         f"{node.label} saved it as `{saved.name}`, with shape {saved.array.shape}, "
         f"at version {saved.version}:\n{quote(node.place)}\n"
         f"It was overwritten, and is now at version {saved.counter.version}:\n"
-        f"{quote(saved.counter.last_write)}\n"
-        "Make a new tensor instead (y = y + 1 for y += 1), write to a clone(), or move the write "
-        f"after backward. {see(9)}"
+        f"{quote(saved.counter.last_write)}\n{advice.on_overwritten(node, saved)}"
     )
+    if observers:
+        notify("saved_lost", node, saved, error)
+    return error

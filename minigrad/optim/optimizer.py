@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from minigrad import Tensor, enable_grad, no_grad
+from minigrad.extend import notify, observers
 from minigrad.nn.modules.module import reset_grads
 
 Group = dict[str, Any]
@@ -102,12 +103,16 @@ class Optimizer:
             if param_group.setdefault(name, default) is required:
                 raise ValueError(f"{type(self).__name__} needs a value for {name!r}.")
         self.param_groups.append(param_group)
+        if observers:
+            notify("group_added", self)
 
     def _params(self) -> list[Tensor]:
         return [param for group in self.param_groups for param in group["params"]]
 
     def zero_grad(self, set_to_none: bool = True) -> None:
         """Reset every parameter's `.grad`, to None or else to zeros."""
+        if observers:
+            notify("grads_zeroed", self)
         reset_grads(self._params(), set_to_none)
 
     def step(self, closure: Callable[[], Any] | None = None) -> Any:
@@ -116,12 +121,16 @@ class Optimizer:
         if closure is not None:
             with enable_grad():
                 loss = closure()
+        if observers:
+            notify("step_started", self)
         with no_grad():
             for group in self.param_groups:
                 for param in group["params"]:
                     grad = param.grad
                     if grad is not None:
                         self._update(param, -grad if group.get("maximize") else grad, group)
+        if observers:
+            notify("step_ended", self)
         return loss
 
     def _update(self, param: Tensor, grad: Tensor, group: Group) -> None:

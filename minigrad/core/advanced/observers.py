@@ -22,6 +22,18 @@ class Observer:
     def tensor_aliased(self, tensor: Tensor, alias: Tensor) -> None:
         """`alias` was made on the memory of `tensor`: for a view, `detach()` or `.data`."""
 
+    def graph_cut(self, tensor: Tensor, alias: Tensor) -> None:
+        """`alias` is `tensor.detach()` or `tensor.data`; or `tensor`, just before `detach_()`."""
+
+    def values_read(self, tensor: Tensor, values: Any) -> None:
+        """A tensor's values are leaving it, as a Python number or a NumPy array."""
+
+    def flag_set(self, tensor: Tensor) -> None:
+        """A leaf's `requires_grad` was set, to True or to False."""
+
+    def data_set(self, tensor: Tensor, data: Tensor) -> None:
+        """`tensor.data = data` is about to run."""
+
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         """An op has run, recorded or not. After a write, `result` is `args[0]`."""
 
@@ -42,6 +54,41 @@ class Observer:
 
     def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
         """`grad` is about to be added to `tensor.grad`."""
+
+    def pass_ended(self, backward: BackwardPass) -> None:
+        """A backward pass is over, perhaps because it raised."""
+
+    def pass_refused(self, output: Tensor, error: Exception) -> None:
+        """`output` has no graph to start from, so `error` is about to be raised."""
+
+    def saved_lost(self, node: Node, overwritten: Saved | None, error: Exception) -> None:
+        """What `node` saved was overwritten, or else freed, so `error` is about to be raised."""
+
+    def grads_returned(self, inputs: Sequence[Tensor], grads: Sequence[Tensor | None]) -> None:
+        """`autograd.grad` has found the gradients for `inputs`."""
+
+    def grad_read(self, tensor: Tensor) -> None:
+        """Someone asked for `tensor.grad`."""
+
+    def grad_set(self, tensor: Tensor) -> None:
+        """`tensor.grad` was assigned to, perhaps with None."""
+
+    # These come from `optim` and `nn`, whose classes the engine does not know.
+
+    def group_added(self, optimizer: Any) -> None:
+        """An optimizer was given parameters."""
+
+    def grads_zeroed(self, optimizer: Any) -> None:
+        """An optimizer's `zero_grad` is about to run."""
+
+    def step_started(self, optimizer: Any) -> None:
+        """An optimizer is about to apply its rule. One with a `step` of its own does not say so."""
+
+    def step_ended(self, optimizer: Any) -> None:
+        """It has done so."""
+
+    def state_loaded(self, module: Any, keys: Any, loaded: int) -> None:
+        """`load_state_dict` has copied `loaded` tensors, and is about to return `keys`."""
 
 
 # Nearly always empty. The engine tests it before it calls `notify`, because a test is cheaper.

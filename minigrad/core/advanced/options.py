@@ -44,8 +44,10 @@ def checked_inputs(inputs: Tensor | Iterable[Tensor]) -> list[Tensor]:
     for number, tensor in enumerate(chosen):
         if not is_tracked(tensor):
             raise RuntimeError(
-                f"input {number} does not require grad, so nothing was recorded for it. Call "
-                f"requires_grad_() on it before computing the outputs. {see(7)}"
+                f"input {number} does not require grad, so nothing was recorded for it. If it is "
+                "data, call requires_grad_() on it before computing the outputs. If it was "
+                "computed from a tensor that requires grad, the graph was cut on the way, and "
+                f"requires_grad_() will not join it again. {see(7)}"
             )
     return chosen
 

@@ -14,15 +14,25 @@ from typing import TypeAlias
 # A spot in the reader's program. Noting one is cheap; only an error turns it into text.
 Place: TypeAlias = tuple[CodeType, int]
 
+# For a message that cannot know the cause.
+DIAGNOSE = (
+    "To find the line, run the script with `python -m minigrad --diagnose`, or the code inside "
+    "`with minigrad.debug.diagnose():`."
+)
+
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
 _CHAPTERS = {
     2: "storage and strides",
+    3: "shapes and broadcasting",
     5: "the graph",
     6: "clone, detach and .data",
     7: "leaf tensors",
     8: "gradient accumulation",
     9: "in-place operations",
-    10: "custom functions",
+    10: "custom functions and NaN gradients",
+    11: "Jacobians and Hessians",
+    14: "training",
+    15: "memory and speed",
 }
 
 
@@ -43,13 +53,19 @@ def quote(place: Place | None) -> str:
     """An indented line such as `train.py, line 7: y += 1`."""
     if place is None:
         return "    (at an unknown line)"
+    path, line = line_of(place)
+    text = linecache.getline(path, line).strip()
+    return f"    {file_name(path)}, line {line}" + (f":  {text}" if text else "")
+
+
+def line_of(place: Place) -> tuple[str, int]:
+    """The file's path, and the line's number."""
     code, offset = place
-    line = next(line for start, end, line in code.co_lines() if start <= offset < end) or 0
-    text = linecache.getline(code.co_filename, line).strip()
-    return f"    {_file_name(code.co_filename)}, line {line}" + (f":  {text}" if text else "")
+    line = next(line for start, end, line in code.co_lines() if start <= offset < end)
+    return code.co_filename, line or 0
 
 
-def _file_name(path: str) -> str:
+def file_name(path: str) -> str:
     # A notebook's cells run from temporary files, but the reader knows them as "In[3]".
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell:

@@ -1,0 +1,70 @@
+"""A finding: one mistake, at one line, as plain data and as text."""
+
+from __future__ import annotations
+
+import linecache
+import re
+import textwrap
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from minigrad.extend import file_name, see
+
+Line: TypeAlias = tuple[str, int]  # a file's path, and a line's number
+
+_KEPT_WHOLE = re.compile(r"`[^`]{1,40}`|\(\d[\d, ]*\)|lines? \d+")  # code, shapes and lines
+_NO_BREAK = "\0"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One mistake that `diagnose` found. In the texts, code stands between backticks.
+
+    `file` and `line` say which line to change, and `code` quotes it. `kind` is a short fixed name,
+    such as "cut-graph". `observed` is what happened, `why` why it matters, and `fix` what to do.
+    `chapter` is the number of the chapter that explains it.
+    """
+
+    file: str
+    line: int
+    kind: str
+    code: str
+    observed: str
+    why: str
+    fix: str
+    chapter: int
+
+    def __str__(self) -> str:
+        parts = {"Seen": self.observed, "Why": self.why, "Fix": f"{self.fix} {see(self.chapter)}"}
+        paragraphs = [paragraph(f"  {title + ':':6}", text) for title, text in parts.items()]
+        return "\n".join([f"{self.file}:{self.line}: {self.code or self.kind}", *paragraphs])
+
+
+def finding(at: Line, kind: str, observed: str, why: str, fix: str, chapter: int) -> Finding:
+    path, line = at
+    code = linecache.getline(path, line).strip()
+    observed = observed[0].upper() + observed[1:]  # it may start with a name, or with "line 3"
+    return Finding(file_name(path), line, kind, code, observed, why, fix, chapter)
+
+
+def mention(line: Line, beside: Line) -> str:
+    """How a finding at `beside` speaks of another line."""
+    if line == beside:
+        return "this line"
+    return f"line {line[1]}" + ("" if line[0] == beside[0] else f" of {file_name(line[0])}")
+
+
+def listing(words: list[str], most: int = 3) -> str:
+    """Such as "a, b, c and 2 more"."""
+    words = list(dict.fromkeys(words))
+    if len(words) > most + 1:
+        words = [*words[:most], f"{len(words) - most} more"]
+    return words[0] if len(words) == 1 else f"{', '.join(words[:-1])} and {words[-1]}"
+
+
+def paragraph(start: str, text: str) -> str:
+    text = _KEPT_WHOLE.sub(lambda match: match[0].replace(" ", _NO_BREAK), text)
+    wrapper = textwrap.TextWrapper(
+        80, start, " " * len(start), break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.fill(text).replace(_NO_BREAK, " ")

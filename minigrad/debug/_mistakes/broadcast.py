@@ -1,0 +1,109 @@
+"""A column meets a row in a loss, so every prediction is compared with every target.
+
+A table of all pairs is often meant: for distances, kernels and rankings. But then something is
+done with it other than to average it, or both of its sides are being learned.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.extend import Args, BackwardPass, Edge, Elementwise, Op
+
+_MEETINGS = ("Sub", "Add", "Mul", "Div")
+_KERNELS = ("Exp", "Sin", "Cos", "Tanh", "Sigmoid", "Reciprocal", "Rsqrt")
+_AVERAGES = ("Sum", "SumAlong", "Mean", "Norm")
+_NEUTRAL = ("ToCopy", "Clone", "View", "ReshapeAlias", "Squeeze", "Alias")
+
+
+@dataclass
+class _Table:
+    bit: int
+    size: int
+    is_difference: bool
+    is_in_loss: bool = False
+
+
+class Broadcast(Check):
+    subject = "(N, 1) against (N,) in a loss"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.tables: dict[Site, _Table] = {}
+        self.bits = 0
+        self.meant = 0  # the mark of a table that is plainly meant, and vouches for the others
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if self.run.last_marks & self.bits:
+            self._follow(op, args, result)
+        shape = result._array.shape
+        if len(shape) == 2 and shape[0] == shape[1] > 1 and type(op).__name__ in _MEETINGS:
+            shapes = {arg._array.shape: arg for arg in args if isinstance(arg, Tensor)}
+            if set(shapes) == {(shape[0], 1), (shape[0],)}:
+                self._meet(op, shapes[shape[0], 1], shapes[(shape[0],)], result)
+
+    def _meet(self, op: Op, column: Tensor, row: Tensor, result: Tensor) -> None:
+        run = self.run
+        is_explicit = column._edge is not None and column._edge.node.label == "UnsqueezeBackward0"
+        of_itself = column._storage is not None and column._storage is row._storage
+        if of_itself or (column._requires_grad and row._requires_grad):
+            self.meant = self.meant or run.new_mark()
+            run.mark(result, add=self.meant)
+        elif not is_explicit:
+            site = run.here()
+            if site not in self.tables:
+                is_difference = type(op).__name__ == "Sub"
+                self.tables[site] = _Table(run.new_mark(), len(row._array), is_difference)
+            self.bits |= self.tables[site].bit
+            run.mark(result, add=self.tables[site].bit)
+
+    def _follow(self, op: Op, args: Args, result: Tensor) -> None:
+        """Drop the mark unless this op is one of those that turn errors into a loss."""
+        run, name = self.run, type(op).__name__
+        large = [arg for arg in args if isinstance(arg, Tensor) and arg._array.size > 1]
+        tables = [arg for arg in large if run.marks_of(arg) & self.bits]
+        if not tables or name in _NEUTRAL:
+            return
+        others = [arg for arg in large if not run.marks_of(arg) & self.bits]
+        if name in _AVERAGES:
+            marks = run.marks_of(tables[0])
+            differences = any(x.is_difference for x in self.tables.values() if x.bit & marks)
+            goes_on = result._array.size == 1 or (differences and tables[0]._requires_grad)
+        elif not isinstance(op, Elementwise) or name in _KERNELS:
+            goes_on = False
+        elif any(other._requires_grad for other in others):  # predictions meet a table of targets
+            is_smaller = others[0]._array.size < tables[0]._array.size
+            goes_on = name == "Sub" and is_smaller and not tables[0]._requires_grad
+        else:
+            goes_on = all(other._array.size < tables[0]._array.size for other in others)
+        if not goes_on:
+            run.mark(result, remove=self.bits)
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        marks = self.run.running[-1].marks
+        if marks & self.bits and not marks & self.meant:
+            for table in self.tables.values():
+                table.is_in_loss = table.is_in_loss or bool(marks & table.bit)
+
+    def findings(self) -> Iterator[Finding]:
+        if not any(leaf.updates for leaf in self.run.leaves):
+            return
+        for site, table in self.tables.items():
+            if table.is_in_loss:
+                n = table.size
+                yield finding(
+                    site.line,
+                    "broadcast",
+                    f"Shapes ({n}, 1) and ({n},) are broadcast to ({n}, {n}) here, and the loss "
+                    "adds up all of that.",
+                    "Each sample is paired with every other, so the best that the model can do is "
+                    "to give the same answer for all.",
+                    f"Give both the same shape: `squeeze(1)` the ({n}, 1), or `unsqueeze(1)` the "
+                    f"({n},).",
+                    3,
+                )

@@ -1,0 +1,150 @@
+"""Backward runs into a graph that is out of date: an earlier step's, or one since overwritten."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from minigrad.debug._findings import Finding, finding, mention
+from minigrad.debug._watcher.records import Note, Pass
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.extend import BackwardPass, Edge, Node, Saved, is_parameter, line_of
+from minigrad.viz.reading import reachable
+
+
+class CarriedGraph(Check):
+    subject = "a graph carried over from an earlier step"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.roots: Sequence[Edge] = ()  # only while a pass runs
+        self.failure: tuple[str, Finding] | None = None
+        self.growth: dict[Site, tuple[int, int, int]] = {}  # nodes, clock, and rounds of growing
+        self.growing: dict[Site, Finding] = {}
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        """With `retain_graph`, a graph may grow from step to step and never raise."""
+        self.roots, now = roots, self.run.running[-1]
+        if not (backward.retain_graph and now.deposits) or now.site in self.growing:
+            return
+        size, clock, rounds = self.growth.get(now.site, (0, -1, 0))
+        if now.clock > clock:
+            rounds = rounds + 1 if len(backward.waiting) > size else 0
+            self.growth[now.site] = len(backward.waiting), now.clock, rounds
+            if rounds >= 3 and (border := self._border(now, None)):
+                outcome = "Each backward goes through all the steps so far."
+                self.growing[now.site] = self._carried(border, now, outcome)
+
+    def pass_ended(self, backward: BackwardPass) -> None:
+        self.roots = ()
+
+    def saved_lost(self, node: Node, overwritten: Saved | None, error: Exception) -> None:
+        if not self.run.running:
+            return
+        now, note = self.run.running[-1], self.run.note_of(node)
+        if note is None or (overwritten and overwritten.counter.last_write is None):
+            return
+        border = self._border(now, node)
+        earlier = border.first_pass if border else None
+        if overwritten and not is_parameter(node, overwritten):
+            found = _overwritten(note, overwritten)
+        elif border and earlier and (earlier.site is now.site or self._recurs(border, now)):
+            found = self._carried(border, now, "So that call raised.")
+        elif overwritten:
+            found = _stepped_too_soon(note, overwritten, now)
+        elif border and earlier:
+            found = _shared(border, earlier, now)
+        else:
+            return
+        self.failure = str(error), found
+
+    def _border(self, now: Pass, lost: Node | None) -> Note | None:
+        """The newest node that an earlier pass has run, and that leads to the lost one."""
+        for node in sorted(reachable(self.roots), key=lambda node: -node.priority):
+            note = self.run.note_of(node)
+            if note and note.first_pass not in (None, now):
+                if lost is None or lost is node or lost in reachable(node.edges):
+                    return note
+        return None
+
+    def _recurs(self, border: Note, now: Pass) -> bool:
+        """Whether the line that made it has run again for this step."""
+        notes = filter(None, map(self.run.note_of, reachable(self.roots)))
+        return any(note.site is border.site and note.first_pass in (None, now) for note in notes)
+
+    def _carried(self, border: Note, now: Pass, outcome: str) -> Finding:
+        at = border.site.calling_line
+        inside = "" if border.site.line == at else f" (on {mention(border.site.line, at)})"
+        backward = f"the backward call on {mention(now.site.line, at)}"
+        if self._recurs(border, now):
+            observed = f"What this line computes{inside} is carried into the next step"
+            fix = (
+                "Cut its history between the steps, as in `state = state.detach()`, or start it "
+                "afresh in each. `retain_graph=True` is no cure."
+            )
+        else:
+            observed = f"What this line computed once{inside} is used again in a later step"
+            fix = (
+                "Compute it in each step, inside the loop. If it should stay as it is, `detach()` "
+                "it. If it is a parameter's initial value, wrap it last: `nn.Parameter(values)`."
+            )
+        return finding(
+            at,
+            "carried-graph",
+            f"{observed}, with its graph, which {backward} has been through before. {outcome}",
+            "That graph belongs to the parameters as they were, and what it saved is freed or out "
+            "of date. The update is not at fault.",
+            fix,
+            8,
+        )
+
+    def findings(self) -> Iterator[Finding]:
+        if self.failure and self.run.ended_with(self.failure[0]):
+            self.run.error_is_explained = self.run.graph_is_carried = True
+            yield self.failure[1]
+        for found in self.growing.values():
+            self.run.graph_is_carried = True
+            yield found
+
+
+def _shared(border: Note, earlier: Pass, now: Pass) -> Finding:
+    at = (border.first_user or earlier.site).calling_line
+    return finding(
+        at,
+        "shared-graph",
+        f"The backward calls on {mention(earlier.site.line, at)} and {mention(now.site.line, at)} "
+        f"both go through the result of {mention(border.site.calling_line, at)}. The first freed "
+        "its graph, so the second raised.",
+        "Backward frees what a graph has saved, so each part can be gone through once.",
+        "If the first loss is not meant to train that part, as a GAN's critic must not train the "
+        "generator, give it a `detach()` of that result here. If both are, add the losses and "
+        "call backward once, before any update.",
+        8,
+    )
+
+
+def _stepped_too_soon(note: Note, saved: Saved, now: Pass) -> Finding:
+    at = line_of(saved.counter.last_write or now.site.place)
+    forward = mention(note.site.calling_line, at)
+    return finding(
+        at,
+        "stepped-too-soon",
+        f"This line updates a parameter after the forward pass on {forward}, and before its "
+        f"backward on {mention(now.site.line, at)}, which raised.",
+        "Backward needs the values that the forward pass used, and they are gone.",
+        f"Run {forward} again after this update, or move the update after that backward call.",
+        9,
+    )
+
+
+def _overwritten(note: Note, saved: Saved) -> Finding:
+    at = line_of(saved.counter.last_write or note.site.place)
+    return finding(
+        at,
+        "overwritten",
+        f"This line writes in place to a tensor that {mention(note.site.line, at)} had saved, so "
+        "backward raised.",
+        "Backward needs the values that the forward pass used, and they are gone.",
+        "Make a new tensor instead (`y = y + 1` for `y += 1`), or write to a `clone()`.",
+        9,
+    )

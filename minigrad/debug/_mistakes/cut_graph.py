@@ -1,0 +1,191 @@
+"""The loss is computed from a parameter, but the graph between the two is cut."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, Line, finding, mention
+from minigrad.debug._watcher.records import Cut, Leaf, names_of
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.source import switch_around
+from minigrad.extend import Args, BackwardPass, Edge, Op
+
+_EXPORTERS = ("_only_value", "tolist", "numpy", "_scalar_in")
+_IMPORTERS = ("tensor", "from_numpy", "__array_wrap__", "__init__", "__call__")
+_COMPARISONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
+_SPELLINGS = {
+    "data": "`.data`",
+    "tensor": "`torch.tensor(...)`",
+    "to_float": "`float(...)`",
+    "to_int": "`int(...)`",
+    "as_array": "NumPy",
+    "__init__": "`Tensor(...)`",
+}
+
+
+class CutGraph(Check):
+    subject = "a cut graph"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.in_losses = 0  # the marks that backward has started from
+        self.in_scalars = 0  # the leaves that some single number was computed from, with a graph
+        self.refusal: tuple[str, int, Site] | None = None
+        self.frozen_at: Site | None = None
+        # What has left as numbers or arrays since the last pass, by its marks.
+        self.exports: Counter[int] = Counter()
+        self.arrays = 0
+        self.numbers: dict[int, tuple[float, int]] = {}  # the last few, by id
+
+    # Marks cannot ride on a float or an array, so we join what leaves to what soon comes back.
+
+    def values_read(self, tensor: Tensor, values: Any) -> None:
+        marks, leaves = self.run.marks_of(tensor), self.run.leaves_of(tensor)
+        if not (marks or leaves) or _caller_of("_host", "_only_value") not in _EXPORTERS:
+            return
+        if leaves:
+            marks = self.run.cut("number", leaves, marks, of_scalar=tensor._array.size == 1)
+        if tensor._array.size > 1:
+            self.arrays |= marks
+            return
+        self.exports[marks] += 1
+        if type(values) is float and len(self.numbers) < 64:
+            self.numbers[id(values)] = values, marks
+
+    def tensor_made(self, tensor: Tensor) -> None:
+        if not (self.exports or self.arrays):
+            return
+        frame = sys._getframe(1)
+        while frame.f_code.co_name != "wrap" and frame.f_back:
+            frame = frame.f_back
+        if (maker := frame.f_back) and maker.f_code.co_name in _IMPORTERS:
+            marks = self.arrays
+            for exported, count in self.exports.items():
+                if tensor._array.size == 1 or count % max(tensor._array.size, 1) == 0:
+                    marks |= exported
+            made = maker.f_locals["self"] if maker.f_code.co_name == "__init__" else tensor
+            self.run.set_marks_of_new(made, marks)
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if self.numbers:
+            for arg in args:
+                if type(arg) is float and id(arg) in self.numbers:
+                    self.run.mark(result, add=self.numbers[id(arg)][1])
+        if result._edge is not None and result._array.size == 1:
+            self.in_scalars |= self.run.leaves_of(result)
+
+    def flag_set(self, tensor: Tensor) -> None:
+        if not tensor._requires_grad and self.run.known_leaf(tensor):
+            self.frozen_at = self.run.here()
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        self.in_losses |= self.run.running[-1].marks
+        self.exports, self.arrays, self.numbers = Counter(), 0, {}
+
+    def pass_refused(self, output: Tensor, error: Exception) -> None:
+        self.refusal = str(error), self.run.marks_of(output), self.run.here()
+
+    def findings(self) -> Iterator[Finding]:
+        run = self.run
+        if self.refusal and run.ended_with(self.refusal[0]) and not run.error_is_explained:
+            yield self._refused(*self.refusal[1:])
+        starved: defaultdict[Line, list[Leaf]] = defaultdict(list)
+        culprits: dict[Line, Cut] = {}
+        for leaf in run.leaves:
+            if leaf.arrivals or leaf.updates or leaf.bit & run.explained or not run.is_wanted(leaf):
+                continue
+            cuts = [cut for cut in run.cuts_in(self.in_losses) if cut.leaves & leaf.bit]
+            if cuts and not self._only_lacks_backward(leaf, cut := _likeliest(cuts)):
+                culprits.setdefault(_line(cut), cut)
+                starved[_line(cut)].append(leaf)
+        for line, leaves in starved.items():
+            yield self._finding(culprits[line], leaves, "No gradient ever arrived there.")
+
+    def _only_lacks_backward(self, leaf: Leaf, cut: Cut) -> bool:
+        """A GAN's critic is rightly given `fake.detach()`, even if the generator's loss is idle."""
+        trainer = leaf.optimizer
+        is_idle = trainer is not None and trainer.idle_steps == trainer.steps
+        has_own_loss = bool(leaf.bit & self.in_scalars) and not cut.of_scalar
+        return is_idle and has_own_loss and any(other.is_trained for other in self.run.leaves)
+
+    def _refused(self, marks: int, site: Site) -> Finding:
+        self.run.error_is_explained = True
+        cuts = self.run.cuts_in(marks)
+        trained = sum(leaf.bit for leaf in self.run.leaves if leaf.optimizer or leaf.was_read)
+        if cuts := [cut for cut in cuts if cut.leaves & trained] or cuts:
+            cut = _likeliest(cuts)
+            raised = f"So it has no graph, and {mention(site.line, _line(cut))} raised."
+            return self._finding(cut, self.run.leaves_in(cut.leaves), raised)
+        self.run.explained = -1
+        at = (self.frozen_at or site).line
+        frozen = " This line is the last that froze a leaf." if self.frozen_at else ""
+        return finding(
+            at,
+            "nothing-tracked",
+            f"{mention(site.line, at)} raised, because nothing that went into its output "
+            f"requires grad.{frozen}",
+            "A graph is recorded only from tensors that require grad when they are used.",
+            "Make what should be learned require grad before the forward pass: with "
+            "`requires_grad=True`, or `requires_grad_()` on the parameters. Setting it on the loss "
+            "would only hide the error.",
+            7,
+        )
+
+    def _finding(self, cut: Cut, leaves: list[Leaf], outcome: str) -> Finding:
+        self.run.explained |= cut.leaves
+        at, entry = _line(cut), cut.site.entry
+        what = _SPELLINGS.get(entry, f"`{entry}()`")
+        why = "Backward follows the graph, and what lies behind a cut learns nothing from the loss."
+        if cut.how in ("no_grad", "update"):
+            what = f"`no_grad`, under which {mention(cut.site.line, at)} ran"
+            fix = (
+                "Run that part with recording on. If it is meant to stay as it is, say so with "
+                "`requires_grad_(False)` on its parameters."
+            )
+        elif cut.how == "integer":
+            if cut.op in _COMPARISONS:
+                what = f"the comparison `{_COMPARISONS[cut.op]}`"
+            elif entry in ("max", "min", "sort", "topk"):
+                what = f"the indices from {what}"
+            why = f"Integers and bools have no derivative, even once converted to floats. {why}"
+            fix = (
+                "Give the loss the scores themselves, or a smooth stand-in such as `softmax` or "
+                "`sigmoid`. Keep hard choices for measuring accuracy."
+            )
+        else:
+            fix = (
+                "Pass the tensor itself on, and use only tensor ops as far as the loss: `stack` to "
+                "join tensors, `.to()` to convert one, `clone()` to copy one. `requires_grad_()` "
+                "after a cut starts a new graph, and does not mend the old one."
+            )
+        observed = f"The loss is computed from {names_of(leaves)}, but only through {what}."
+        return finding(at, "cut-graph", f"{observed} {outcome}", why, fix, 6)
+
+
+def _likeliest(cuts: list[Cut]) -> Cut:
+    """Of cuts in a row, the one nearest the loss; of cuts side by side, a mask is the last pick."""
+
+    def rank(cut: Cut) -> tuple[bool, bool, int]:
+        is_behind = any(other.marks & cut.bit for other in cuts if other is not cut)
+        return cut.how != "integer", not is_behind, cut.bit
+
+    return max(cuts, key=rank)
+
+
+def _line(cut: Cut) -> Line:
+    return (cut.how == "no_grad" and switch_around(cut.stack)) or cut.site.line
+
+
+def _caller_of(*senders: str) -> str:
+    """Who wants the values. Printing a tensor, say, reads them too, but nothing comes of it."""
+    frame = sys._getframe(1)
+    while frame.f_code.co_name not in senders and frame.f_back:
+        frame = frame.f_back
+    if frame.f_code.co_name == "_host" and frame.f_back:
+        frame = frame.f_back
+    return frame.f_code.co_name

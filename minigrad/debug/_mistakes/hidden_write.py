@@ -1,0 +1,86 @@
+"""A write through `.data` or NumPy changes what an op saved, and so its gradient."""
+
+from __future__ import annotations
+
+import functools
+import weakref
+from collections.abc import Iterator
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding, mention
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.values import fingerprint
+from minigrad.debug._watching import add_audit
+from minigrad.extend import Args, Node, Op, Saved, Storage
+
+
+class HiddenWrite(Check):
+    subject = "a write through `.data` or NumPy"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        # For each storage, the last line that wrote to it or handed it to NumPy, and which it was.
+        self.touched: weakref.WeakKeyDictionary[Storage, tuple[Site, str]]
+        self.touched = weakref.WeakKeyDictionary()
+        self.found: dict[tuple[Site, str], tuple[Site, str]] = {}
+
+    def tensor_saved(self, node: Node, saved: Saved) -> None:
+        if saved.memory is not None:
+            audit = functools.partial(self._compare, fingerprint(saved.memory.array))
+            if saved.audit is None:
+                saved.audit = audit
+            else:
+                add_audit(saved, audit)
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if result is args[0] and result._storage is not None:
+            self.touched[result._storage] = self.run.here(), "write"
+
+    def data_set(self, tensor: Tensor, data: Tensor) -> None:
+        self.touched[data.untyped_storage()] = self.run.here(), "write"
+
+    def values_read(self, tensor: Tensor, values: Any) -> None:
+        if values is tensor._array and (site := self.run.here()).entry in ("numpy", "as_array"):
+            self.touched[tensor.untyped_storage()] = site, "numpy"
+
+    def _compare(self, before: int, node: Node, saved: Saved) -> None:
+        memory = saved.memory
+        if memory is None or fingerprint(memory.array) == before:
+            return
+        if (note := self.run.note_of(node)) is None:
+            return
+        # A saved tensor may have got its storage only later, so compare the memory itself.
+        owner = _owner(memory.array)
+        culprits = [how for storage, how in self.touched.items() if _owner(storage.cells) is owner]
+        culprit = culprits[-1] if culprits else (note.site, "unknown")
+        self.found.setdefault(culprit, (note.site, node.label))
+
+    def findings(self) -> Iterator[Finding]:
+        if self.run.graph_is_carried:
+            return
+        for (site, how), (saver, label) in self.found.items():
+            at = site.line
+            saved = f"a tensor that `{label}` had saved on {mention(saver.line, at)}"
+            observed = {
+                "write": f"This line writes through `.data` to {saved}.",
+                "numpy": f"This line gives NumPy the memory of {saved}, and a write changed it.",
+                "unknown": f"Something outside minigrad changed {saved}: a write to a NumPy array "
+                "on the same memory, as `from_numpy` makes.",
+            }[how]
+            yield finding(
+                at,
+                "hidden-write",
+                f"{observed} Backward then used the new values.",
+                "The version counter does not see such a write, so the gradient is wrong and "
+                "nothing raises.",
+                "Make a new tensor instead, write to a copy, or move the write after backward.",
+                6,
+            )
+
+
+def _owner(array: Any) -> Any:
+    while getattr(array, "base", None) is not None:
+        array = array.base
+    return array

@@ -1,0 +1,196 @@
+"""`backward` or `step` is missing, or the gradients are cleared before `step` can use them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, Line, finding, mention
+from minigrad.debug._watcher.records import Leaf, Pass, Trainer, names_of
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.values import is_zero
+from minigrad.extend import Args, BackwardPass, Edge, Op
+
+_ORDER = "Keep to this order in each step: `zero_grad()`, `backward()`, `step()`."
+
+
+class LoopOrder(Check):
+    subject = "`backward` or `step` missing or out of order"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.pending: list[Pass] = []  # whose gradients an optimizer's leaf holds
+        self.used: Counter[Site] = Counter()  # by the backward call
+        self.dropped: Counter[Site] = Counter()
+        self.zeroed_at: dict[Site, Site] = {}
+        # The rest is kept only for leaves that have not changed yet.
+        self.fed = 0  # which have had a gradient that is not zero
+        self.holding: dict[Leaf, Site | None] = {}  # since then: the last line to read the `.grad`
+        self.cleared_at: dict[Leaf, Site] = {}
+        self.empty_updates: dict[Leaf, tuple[Site, int]] = {}  # where, and how many
+        self.full_updates: Counter[Leaf] = Counter()
+
+    def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf is None or leaf.last_pass is None:
+            return
+        if leaf.optimizer and leaf.last_pass not in self.pending[-1:]:
+            self.pending = [*self.pending[-255:], leaf.last_pass]
+        if not leaf.updates and not is_zero(grad._array):
+            self.fed |= leaf.bit
+            self.holding[leaf] = None
+
+    def grad_read(self, tensor: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf in self.holding and not leaf.updates and leaf is not None:
+            if tensor._grad is not None and not is_zero(tensor._grad._array):
+                self.holding[leaf] = self.run.here()
+            elif reader := self.holding.pop(leaf):  # who zeroed it in place
+                self.cleared_at[leaf] = reader
+
+    def grad_set(self, tensor: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf is not None and tensor._grad is None and leaf in self.holding:
+            del self.holding[leaf]
+            self.cleared_at[leaf] = self.run.here()
+
+    def grads_zeroed(self, optimizer: Any) -> None:
+        leaves = self.run.trainer_of(optimizer).leaves
+        for each in self.pending:
+            if each.was_used:
+                self.used[each.site] += 1
+            elif not each.leaves & ~leaves:  # no other optimizer can have a use for it
+                self.dropped[each.site] += 1
+                self.zeroed_at[each.site] = self.run.here()
+        self.pending = []
+
+    def step_started(self, optimizer: Any) -> None:
+        for param in optimizer._params():
+            self._update(param)
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if self.cleared_at and result is args[0] and result._edge is None:  # an update by hand?
+            for leaf in self.cleared_at:
+                tensor = leaf.tensor()
+                if tensor is not None and tensor._array is result._array and not leaf.optimizer:
+                    self._update(tensor)
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        if self.cleared_at:
+            self.cleared_at = {leaf: at for leaf, at in self.cleared_at.items() if not leaf.updates}
+
+    def _update(self, tensor: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf is None or leaf.updates or not leaf.bit & self.fed:
+            return
+        if tensor._grad is not None and not is_zero(tensor._grad._array):
+            self.full_updates[leaf] += 1
+        else:
+            self.grad_read(tensor)
+            self.empty_updates[leaf] = self.run.here(), self.empty_updates.get(leaf, (0, 0))[1] + 1
+
+    def findings(self) -> Iterator[Finding]:
+        yield from self._cleared_too_soon()
+        for trainer in self.run.trainers.values():
+            leaves = self.run.leaves_in(trainer.leaves)
+            if not trainer.leaves & self.run.explained and not any(x.updates for x in leaves):
+                yield from self._about(trainer, leaves)
+        if not self.run.trainers and not self.run.passes:
+            leaves = [x for x in self.run.leaves if x.graphs and not x.updates]
+            if leaves := [x for x in leaves if self.run.is_wanted(x)]:
+                yield from self._no_backward(leaves)
+        yield from self._dropped()
+
+    def _cleared_too_soon(self) -> Iterator[Finding]:
+        for leaf, (step, times) in self.empty_updates.items():
+            if times >= 2 and leaf in self.cleared_at and leaf.last_pass:
+                # One leaf alone may rightly have no gradient from the loss that trains it.
+                fellows = leaf.optimizer.leaves if leaf.optimizer else leaf.last_pass.leaves
+                learns = any(x.updates or self.full_updates[x] for x in self.run.leaves_in(fellows))
+                if not learns and not fellows & self.run.explained:
+                    self.run.explained |= fellows
+                    at = self.cleared_at[leaf].line
+                    yield finding(
+                        at,
+                        "cleared-too-soon",
+                        "This line clears the gradients that backward has left, before the update "
+                        f"on {mention(step.line, at)} can use them. That happened {times} times.",
+                        "With no gradient, a step changes nothing.",
+                        _ORDER,
+                        8,
+                    )
+
+    def _about(self, trainer: Trainer, leaves: list[Leaf]) -> Iterator[Finding]:
+        """An optimizer, none of whose parameters ever changed."""
+        fed = [leaf for leaf in leaves if leaf.bit & self.fed and leaf.arrivals >= 3]
+        if not any(leaf.arrivals for leaf in leaves):
+            if wanted := [leaf for leaf in leaves if leaf.graphs and self.run.is_wanted(leaf)]:
+                yield from self._no_backward(wanted)
+        elif fed and (last := fed[0].last_pass) and not trainer.steps:
+            # One long accumulation that was cut short, or gradients that are only looked at?
+            unused = not any(leaf.was_read for leaf in fed) and self.run.error is None
+            is_a_side_effect = any(x.was_read for x in self.run.leaves_in(last.leaves))
+            if trainer.zeroings >= 3 and not (trainer.has_own_step and fed[0].was_read):
+                if any(leaf.was_read for leaf in self.run.leaves_in(last.leaves & ~trainer.leaves)):
+                    if not any(other.steps for other in self.run.trainers.values()):
+                        return  # it is the input's gradient that is wanted
+            elif not unused or is_a_side_effect:
+                return
+            self.run.explained |= trainer.leaves
+            made = f" of {mention(trainer.made_at, last.site.line)}" if trainer.made_at else ""
+            yield finding(
+                last.site.line,
+                "no-step",
+                f"{names_of(fed)} got {fed[0].arrivals} gradients, but `step()` was never called "
+                f"on the optimizer{made}.",
+                "Backward only fills `.grad`. It is the step that changes the parameters.",
+                "Call that optimizer's `step()`, with the brackets, after this line.",
+                14,
+            )
+        elif trainer.stepped_at and any(self.full_updates[leaf] >= 3 for leaf in fed):
+            if not any(leaf.updates for leaf in self.run.leaves):
+                at = trainer.made_at or trainer.stepped_at.line
+                yield finding(
+                    at,
+                    "no-step",
+                    f"The optimizer took {trainer.steps} steps with gradients that were not zero, "
+                    "and no parameter changed.",
+                    "A learning rate of zero moves nothing, and a tiny one is lost to rounding.",
+                    "Raise `lr`, and see what a scheduler makes of it.",
+                    14,
+                )
+
+    def _no_backward(self, leaves: list[Leaf]) -> Iterator[Finding]:
+        trainer = leaves[0].optimizer
+        site = (trainer and trainer.stepped_at) or leaves[0].missed_at
+        if site and not leaves[0].bit & self.run.explained:
+            yield finding(
+                site.line,
+                "no-backward",
+                f"This line looked for the gradients of {names_of(leaves)}, and found None. They "
+                "are used in a forward pass, but no `backward()` ever reached them.",
+                "Only backward fills `.grad`, and with no gradient there is no update.",
+                "Call `backward()`, with the brackets, on their loss before this line.",
+                14,
+            )
+
+    def _dropped(self) -> Iterator[Finding]:
+        """Most of what one backward call computes is cleared unread, though some is used."""
+        for each in self.pending:
+            self.used[each.site] += each.was_used
+        for site, dropped in self.dropped.items():
+            if dropped >= max(3, used := self.used[site]) and used:
+                at: Line = self.zeroed_at[site].line
+                yield finding(
+                    at,
+                    "cleared-too-soon",
+                    f"Of {dropped + used} gradients from {mention(site.line, at)}, this line "
+                    f"cleared {dropped} before any `step()` had used them.",
+                    "The model learns only from the last batch before each step.",
+                    "Call `step()` after each backward, inside the same loop. To add up several "
+                    "batches, call `zero_grad()` only once for each step.",
+                    8,
+                )

@@ -1,0 +1,112 @@
+"""The name of a parameter has come to mean a result, which backward gives no `.grad`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding, mention
+from minigrad.debug._watcher.records import Cut
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.extend import Args, BackwardPass, Edge, Op
+from minigrad.ops.pointwise.arithmetic import Add, Sub
+
+_IN_PLACE = "Update the leaf itself, in place: `w -= lr * w.grad`, under `torch.no_grad()`."
+
+
+@dataclass
+class _Read:
+    """A line asks for the `.grad` of a result."""
+
+    made_at: Site
+    leaves: int
+    is_update: bool  # whether it comes of leaves whose gradients had been read
+    has_graph: bool
+    times: int = 0
+
+
+class LostLeaf(Check):
+    subject = "a leaf replaced by a result"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.reads: dict[Site, _Read] = {}
+        self.refusal: tuple[str, int] | None = None
+        self.updates: dict[int, tuple[Site, int]] = {}  # where, and how often, by the leaf's bit
+        self.last_read = 0  # the leaf whose gradient was, since the last pass
+
+    def grad_read(self, tensor: Tensor) -> None:
+        run = self.run
+        if leaf := run.known_leaf(tensor):
+            self.last_read = 0 if run.is_hushed or tensor._grad is None else leaf.bit
+            return
+        if tensor._grad is not None or tensor._retains_grad:
+            return
+        if tensor._edge is not None and (note := run.note_of(tensor._edge.node)):
+            is_update = any(leaf.was_read for leaf in run.leaves_in(note.leaves))
+            read = _Read(note.site, note.leaves, is_update, has_graph=True)
+        elif cut := self._update_in(run.marks_of(tensor)):
+            read = _Read(cut.site, cut.leaves, is_update=True, has_graph=False)
+        else:
+            return
+        self.reads.setdefault(run.here(), read).times += 1
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if self.last_read and isinstance(op, Add | Sub) and result is not args[0]:
+            leaf = self.run.known_leaf(args[0])
+            if leaf and leaf.bit == self.last_read and leaf.is_parameter and not leaf.updates:
+                self.updates[leaf.bit] = self.run.here(), self.updates.get(leaf.bit, (0, 0))[1] + 1
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        self.last_read = 0
+
+    def pass_refused(self, output: Tensor, error: Exception) -> None:
+        self.refusal = str(error), self.run.marks_of(output)
+
+    def _update_in(self, marks: int) -> Cut | None:
+        return next((cut for cut in self.run.cuts_in(marks) if cut.how == "update"), None)
+
+    def findings(self) -> Iterator[Finding]:
+        run = self.run
+        if self.refusal and run.ended_with(self.refusal[0]):
+            if cut := self._update_in(self.refusal[1]):
+                run.error_is_explained = True
+                yield self._finding(_Read(cut.site, cut.leaves, True, False), "backward raised")
+        for site, read in self.reads.items():
+            nothing_learns = not any(leaf.updates for leaf in run.leaves_in(read.leaves))
+            if run.failed_on_none_at(site) or (read.times >= 3 <= run.passes and nothing_learns):
+                where = mention(site.line, read.made_at.line)
+                yield self._finding(read, f"{where} found None in its `.grad`")
+        if not any(leaf.updates or leaf.optimizer for leaf in run.leaves):
+            for bit, (site, times) in self.updates.items():
+                (leaf,) = run.leaves_in(bit)
+                if times >= 3 and leaf.lives == 1:
+                    run.explained |= bit
+                    yield finding(
+                        site.line,
+                        "lost-leaf",
+                        f"This line computed new values for {leaf.name} {times} times, but "
+                        "that leaf never changed.",
+                        "`p = p - step` gives the name `p` to a new tensor. The model still has "
+                        "the old one.",
+                        _IN_PLACE,
+                        7,
+                    )
+
+    def _finding(self, read: _Read, outcome: str) -> Finding:
+        self.run.explained |= read.leaves
+        if read.has_graph:
+            observed = f"What this line computes is not a leaf, so {outcome}."
+            why = "Backward fills `.grad` only for leaves: tensors that no recorded op has made."
+        else:
+            observed = f"This line replaces a leaf by a tensor that requires no grad, so {outcome}."
+            why = "`w = w - step` makes a new tensor, and under `no_grad` that is a constant."
+        fix = (
+            "If it is meant to be a parameter, compute its values first, and call "
+            "`requires_grad_()` last. If you only want to see its gradient, call `retain_grad()` "
+            "on it before backward."
+        )
+        fix = _IN_PLACE if read.is_update else fix
+        return finding(read.made_at.line, "lost-leaf", observed, why, fix, 7)

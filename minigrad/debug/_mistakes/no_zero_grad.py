@@ -1,0 +1,63 @@
+"""Gradients that an update has used are added to, and used again."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding
+from minigrad.debug._watcher.records import Leaf, names_of
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.values import is_zero
+
+
+class NoZeroGrad(Check):
+    subject = "a missing `zero_grad`"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.read: set[Leaf] = set()  # since their last gradient
+        self.streaks: dict[Leaf, int] = {}  # updates that the present sum has been through
+        self.worst: dict[Leaf, tuple[int, Site]] = {}
+
+    def grad_read(self, tensor: Tensor) -> None:
+        if leaf := self.run.known_leaf(tensor):
+            self.read.add(leaf)
+
+    def grad_set(self, tensor: Tensor) -> None:
+        if leaf := self.run.known_leaf(tensor):
+            self.streaks[leaf] = 0
+
+    def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf is None or leaf.last_pass is None:
+            return
+        if tensor._grad is None or is_zero(tensor._grad._array):
+            self.streaks[leaf] = 0
+        elif leaf.just_updated and leaf in self.read:
+            # Once is common, and harmless: a GAN's generator adds to the critic's spent gradient.
+            streak = self.streaks[leaf] = self.streaks.get(leaf, 0) + 1
+            if streak >= 2 and streak > self.worst.get(leaf, (0,))[0]:
+                self.worst[leaf] = streak, leaf.last_pass.site
+        self.read.discard(leaf)
+
+    def findings(self) -> Iterator[Finding]:
+        for site in dict.fromkeys(site for _, site in self.worst.values()):
+            leaves = [leaf for leaf, (_, at) in self.worst.items() if at is site]
+            times = max(self.worst[leaf][0] for leaf in leaves)
+            fix = (
+                "Call `zero_grad()` on their optimizer once for each `step()`"
+                if leaves[0].optimizer
+                else "Do what `zero_grad` does after each update: set each `.grad` to None"
+            )
+            yield finding(
+                site.line,
+                "no-zero-grad",
+                f"This line added to gradients of {names_of(leaves)} that an update had already "
+                f"used, {times} times in a row.",
+                "Backward adds to `.grad`. So each step follows the sum of all the gradients so "
+                "far, and overshoots.",
+                f"{fix}, before this line runs again.",
+                8,
+            )

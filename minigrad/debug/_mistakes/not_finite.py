@@ -1,0 +1,180 @@
+"""Where the first NaN or infinity came from, in the forward pass or in backward.
+
+An infinity that comes to nothing, as a mask's does in softmax, is no mistake. So each origin has a
+mark, which lasts for as long as the values are not finite.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding, mention
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.values import has_nan, is_finite, on_host
+from minigrad.extend import Args, BackwardPass, Edge, Grads, Node, Op, ViewOp
+
+_LARGE = 1e12  # no sound model has such values, so its training has diverged
+_FIXES = {
+    "softmax": "A row that is all -inf has no softmax: leave at least one entry of each unmasked.",
+    "log": "Keep its input above zero. For the log of a softmax or a sigmoid, use `log_softmax` or "
+    "a loss that takes logits.",
+    "sqrt": "Keep its input above zero, as in `(x + 1e-8).sqrt()`.",
+    "div": "Keep the divisor away from zero, as in `x / (size + 1e-8)`.",
+    "exp": "Subtract the largest value first, or use `softmax` or `logsumexp`, which do.",
+    "pow": "Keep the base above zero if the exponent is below 1 or not whole.",
+}
+
+
+@dataclass(eq=False)
+class _Origin:
+    site: Site
+    op: str
+    what: str  # "NaN" or "an infinity"
+    where: str  # "forward", "backward", or "input" if it came from outside any op
+    bit: int = 0
+    passes: int = 0  # how many had run by then
+    largest: float = 0.0  # of the op's finite inputs
+    infinity: _Origin | None = None  # that this NaN was made from
+
+
+class NotFinite(Check):
+    subject = "NaN and infinity"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.origins: dict[tuple[Site, str, str], _Origin] = {}
+        self.bits = 0
+        self.latest = 0  # the marks of the latest result, if it has a NaN
+        self.spoiled: dict[int, _Origin] = {}  # the nodes whose gradient in this pass is, by id
+        self.first: _Origin | None = None  # of the first that reached a loss or a `.grad`
+        self.outcome = ""
+        self.bad_passes, self.last_bad = 0, 0
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        array = result._array
+        if array.dtype.kind != "f" or isinstance(op, ViewOp) or is_finite(array):
+            if self.bits and not isinstance(op, ViewOp):
+                self.latest = self.latest if array.dtype.kind != "f" else 0
+                if self.run.last_marks & self.bits:
+                    self.run.mark(result, remove=self.bits)
+            return
+        run, is_nan = self.run, has_nan(array)
+        known = [x for x in self.origins.values() if x.bit & run.last_marks]
+        if not any(x.what == "NaN" for x in known) if is_nan else not known:
+            origin = self._forward_origin(op, args, result, is_nan, known)
+            self.bits |= origin.bit
+            run.mark(result, add=origin.bit, remove=self.bits)
+        self.latest = run.last_marks if is_nan else 0
+
+    def _forward_origin(
+        self, op: Op, args: Args, result: Tensor, is_nan: bool, known: list[_Origin]
+    ) -> _Origin:
+        site, what = self.run.here(), "NaN" if is_nan else "an infinity"
+        key = site, type(op).__name__, what
+        if key not in self.origins or self.first is None:
+            inputs = [on_host(x._array) for x in args if isinstance(x, Tensor) and x is not result]
+            inputs = [x for x in inputs if x.dtype.kind == "f"]
+            came_in = any(map(has_nan, inputs)) if is_nan else not all(map(is_finite, inputs))
+            bit = self.origins[key].bit if key in self.origins else self.run.new_mark()
+            origin = self.origins[key] = _Origin(
+                site, _name(op.label), what, "input" if came_in else "forward", bit, self.run.passes
+            )
+            sizes = [np.abs(x[np.isfinite(x)]).max(initial=0) for x in inputs]
+            origin.largest = float(max(sizes, default=0))
+            if known:
+                origin.infinity = replace(known[0], infinity=None)
+        return self.origins[key]
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        self.spoiled = {}
+        marks = self.run.running[-1].marks & self.bits
+        if origin := next((x for x in self.origins.values() if x.bit & marks), None):
+            self._harm(origin, "the loss")
+
+    def node_ran(self, node: Node, grads: Grads) -> None:
+        if self.last_bad == self.run.passes:
+            return
+        for edge, grad in zip(node.edges, grads):
+            if grad is not None and edge is not None and not is_finite(grad._array):
+                origin, note = self.spoiled.get(id(node)), self.run.note_of(node)
+                if origin is None and note is not None:
+                    what = "NaN" if has_nan(grad._array) else "an infinity"
+                    origin = _Origin(note.site, _name(node.label), what, "backward")
+                    origin.passes = self.run.passes - 1
+                    kept = [on_host(x.array) for x in node.saved if x.array is not None]
+                    sizes = [np.abs(x[np.isfinite(x)]).max(initial=0) for x in kept]
+                    origin.largest = float(max(sizes, default=0))
+                if origin is not None:
+                    self.spoiled.setdefault(id(edge.node), origin)
+
+    def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
+        if self.spoiled and tensor._accumulator and (leaf := self.run.known_leaf(tensor)):
+            if origin := self.spoiled.get(id(tensor._accumulator())):
+                self._harm(origin, f"the gradient of {leaf.name}")
+
+    def _harm(self, origin: _Origin, outcome: str) -> None:
+        if self.first is None:
+            self.first, self.outcome = origin, outcome
+        self.bad_passes += self.last_bad != self.run.passes
+        self.last_bad = self.run.passes
+
+    def findings(self) -> Iterator[Finding]:
+        run, origin, outcome = self.run, self.first, self.outcome
+        if origin is None and isinstance(run.error, RuntimeError | ValueError):
+            if not run.error_is_explained:
+                origin = next((x for x in self.origins.values() if x.bit & self.latest), None)
+                outcome = "the last result before the error"
+        elif self.last_bad < run.passes - 1 and self.bad_passes < run.passes / 2:
+            return  # the program coped, as one does that skips such steps
+        if origin is not None:
+            yield _finding(origin, outcome)
+
+
+def _finding(origin: _Origin, outcome: str) -> Finding:
+    at, op, source = origin.site.line, f"`{origin.op}`", origin.infinity
+    when = f"after {origin.passes} backward passes" if origin.passes > 1 else "at the start"
+    fix = next((text for name, text in _FIXES.items() if name in origin.op), "")
+    if origin.where == "input":
+        observed = f"A tensor that this line uses already holds {origin.what}, which no op made."
+        fix = "Look for missing values in the data, with `isfinite()`, and drop or fill them."
+    elif origin.where == "backward":
+        observed = f"The loss is finite, but the derivative of {op} on this line is {origin.what}."
+        fix = (
+            f"{fix} An op can have a value at a point where it has no slope. Keep its input away "
+            "from there, even in a branch that `where` does not take."
+        ).strip()
+    else:
+        observed = f"The first value that is not finite is {origin.what}, from {op} on this line."
+        if source is not None:
+            observed = (
+                f"The first NaN comes from {op} on this line, out of an infinity from "
+                f"`{source.op}` on {mention(source.site.line, at)}."
+            )
+            fix = fix if "softmax" in origin.op else ""
+            fix = fix or next((text for name, text in _FIXES.items() if name in source.op), "")
+            fix = fix if "softmax" in origin.op or not fix else f"Mend the `{source.op}`. {fix}"
+    largest = max(origin.largest, source.largest if source else 0)
+    if largest > _LARGE and origin.passes > 1:
+        observed += f" Its inputs had grown to {largest:.0e}."
+        fix = (
+            "Training has diverged. Lower the learning rate, scale the data, or clip the gradient."
+        )
+    return finding(
+        at,
+        "not-finite",
+        f"{observed} It reached {outcome}, {when}.",
+        "An infinity soon turns into NaN, and one update with NaN spoils the parameters for good.",
+        fix or "Keep that op's input in the range where its result is finite.",
+        10,
+    )
+
+
+def _name(label: str) -> str:
+    """Such as `log_softmax`, for `LogSoftmaxBackward0`."""
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", label.partition("Backward")[0]).lower()

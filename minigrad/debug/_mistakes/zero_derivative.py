@@ -1,0 +1,111 @@
+"""A parameter is in the graph, but every gradient that reaches it is zero."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding, finding
+from minigrad.debug._watcher.records import Leaf, names_of
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.values import is_zero
+from minigrad.extend import BackwardPass, Edge, Grads, Node, OpNode, is_parameter
+
+_STAIRS = (
+    "is flat between its steps, so its derivative is zero everywhere.",
+    "Leave it out while training, or let the gradient pass round it: "
+    "`x + (x.round() - x).detach()`.",
+)
+_FLAT = (
+    "is flat at every value that it got.",
+    "Bring its input into the range where it has a slope: look at the scale of the data, the "
+    "initial values and the learning rate. Or use a function with no flat part.",
+)
+_CONSTANT = (
+    "over a dimension of size 1 is a constant.",
+    "Take it over the dimension of the classes. For a single score, use `sigmoid`, or "
+    "`binary_cross_entropy_with_logits`.",
+)
+_ZERO_WEIGHTS = (
+    "passes the gradient back through weights that are all zero, and those never change.",
+    "Start the weights from small random values.",
+)
+# Other ops give zeros too, but as a rule on purpose: a mask does, and a loss term times 0.
+_CAUSES = {
+    **dict.fromkeys(["Round", "Floor", "Ceil", "Sign", "Trunc", "FloorDivide"], _STAIRS),
+    **dict.fromkeys(["DivFloor", "DivTrunc", "RoundToDecimals"], _STAIRS),
+    **dict.fromkeys(["Relu", "Clamp", "Sigmoid", "Tanh"], _FLAT),
+    **dict.fromkeys(["Softmax", "LogSoftmax"], _CONSTANT),
+    **dict.fromkeys(["Mm", "TransposedMm", "Addmm", "Mv"], _ZERO_WEIGHTS),
+}
+_NAMES = {"LogSoftmax": "log_softmax", "RoundToDecimals": "round", "FloorDivide": "//"}
+_NAMES |= {"DivFloor": "div", "DivTrunc": "div"}
+
+
+class ZeroDerivative(Check):
+    subject = "a derivative that is always zero"
+
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.fed = 0  # the leaves that have had a gradient that is not zero
+        self.live: set[int] = set()  # the nodes that have one in this pass, by id
+        self.stops: defaultdict[tuple[Site, str], int] = defaultdict(int)  # the leaves behind each
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        self.live = {id(root.node) for root in roots}
+
+    def node_ran(self, node: Node, grads: Grads) -> None:
+        if id(node) not in self.live:
+            return
+        note = self.run.note_of(node)
+        if note is None or not note.leaves & ~self.fed:  # as after the first pass of most programs
+            return
+        for edge, grad in zip(node.edges, grads):
+            if edge is None or grad is None:
+                continue
+            if not is_zero(grad._array):
+                self.live.add(id(edge.node))
+            elif isinstance(node, OpNode) and _explains(node, edge):
+                behind = self.run.note_of(edge.node)
+                self.stops[note.site, type(node.op).__name__] |= behind.leaves if behind else 0
+
+    def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
+        leaf = self.run.known_leaf(tensor)
+        if leaf is not None and not leaf.bit & self.fed and not is_zero(grad._array):
+            self.fed |= leaf.bit
+
+    def findings(self) -> Iterator[Finding]:
+        for (site, op), behind in self.stops.items():
+            leaves = self.run.leaves_in(behind & ~self.fed & ~self.run.explained)
+            if leaves := [leaf for leaf in leaves if _is_being_trained(leaf)]:
+                self.run.explained |= behind
+                cause, fix = _CAUSES[op]
+                name = f"`{_NAMES.get(op, op.lower())}`"
+                name = "A matrix product" if cause == _ZERO_WEIGHTS[0] else name
+                yield finding(
+                    site.line,
+                    "zero-derivative",
+                    f"The gradient of {names_of(leaves)} was exactly zero in all "
+                    f"{leaves[0].arrivals} passes. It becomes zero on this line.",
+                    f"{name} {cause} The graph is whole, so nothing raises.",
+                    fix,
+                    5,
+                )
+
+
+def _is_being_trained(leaf: Leaf) -> bool:
+    return leaf.arrivals >= 3 * leaf.lives and leaf.was_read
+
+
+def _explains(node: OpNode, edge: Edge) -> bool:
+    cause = _CAUSES.get(type(node.op).__name__)
+    if cause is _CONSTANT:
+        return bool(edge.shape and edge.shape[node.values["dim"]] == 1)
+    if cause is _ZERO_WEIGHTS:
+        kept = [saved for saved in node.saved if saved.array is not None]
+        return any(is_zero(saved.array) and is_parameter(node, saved) for saved in kept)
+    if cause is _FLAT:
+        return bool(edge.shape)  # one number is a hinge, which is zero once it is content
+    return cause is not None

@@ -1,0 +1,265 @@
+"""Lineage: for each tensor, the leaves that its graph leads to, and the marks that it carries.
+
+A mark says that something happened to values that this tensor was computed from: their graph was
+cut, say, or they became NaN. Marks flow through every op, recorded or not. So when backward
+starts, the marks of the loss tell what went into it.
+"""
+
+from __future__ import annotations
+
+import itertools
+import sys
+import weakref
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from minigrad._tensor import Tensor
+from minigrad.debug._variables import Home, homes, variables
+from minigrad.debug._watcher.records import Cut, Leaf, Note
+from minigrad.debug._watcher.sites import Site, Sites, library_frames, readers_frames
+from minigrad.debug._watcher.values import fingerprint
+from minigrad.extend import AccumulateGrad, Args, Node, Observer, Op, line_of, modes
+from minigrad.nn.parameter import Parameter
+from minigrad.ops.pointwise.arithmetic import Add, Sub
+
+_runs = itertools.count()
+
+
+class _Marked(weakref.ref[Tensor]):
+    """The marks of a tensor that has no node to carry them."""
+
+    __slots__ = ("key", "marks")
+    key: int
+    marks: int
+
+
+class Lineage(Observer):
+    def __init__(self) -> None:
+        self.here = Sites().here
+        self.clock = 0  # goes up whenever a parameter is updated
+        self.attribute = f"_note_{next(_runs)}"  # a node may outlive this run, and meet another
+        self.census = [0]
+        self.leaves: list[Leaf] = []
+        self.births = 0
+        self.cuts: dict[tuple[Site, str], Cut] = {}
+        self.last_marks = 0  # of the result of the latest op
+        self._bits = itertools.count()
+        self._marked: dict[int, _Marked] = {}
+        self._living: dict[int, Leaf] = {}
+        self._vacant: defaultdict[object, list[Leaf]] = defaultdict(list)
+        self._homes: dict[int, Home] | None = None
+
+    # Marks
+
+    def new_mark(self) -> int:
+        return 1 << next(self._bits)
+
+    def note_of(self, node: Node) -> Note | None:
+        """None for a node that was made before the run."""
+        return getattr(node, self.attribute, None)
+
+    def marks_of(self, tensor: Tensor) -> int:
+        if tensor._edge is None:
+            holder = self._marked.get(id(tensor))
+        else:
+            holder = getattr(tensor._edge.node, self.attribute, None)
+        return 0 if holder is None else holder.marks
+
+    def set_marks(self, tensor: Tensor, marks: int) -> None:
+        if tensor._edge is not None:
+            if note := self.note_of(tensor._edge.node):
+                note.marks = marks
+        else:
+            self.set_marks_of_new(tensor, marks)
+
+    def set_marks_of_new(self, tensor: Tensor, marks: int) -> None:
+        """For a tensor that has no node, or is about to lose it, or has no fields yet."""
+        if (entry := self._marked.get(id(tensor))) is not None:
+            entry.marks = marks
+        elif marks:
+            entry = self._marked[id(tensor)] = _Marked(tensor, self._forget)
+            entry.key, entry.marks = id(tensor), marks
+
+    def _forget(self, entry: _Marked) -> None:
+        self._marked.pop(entry.key, None)
+
+    def mark(self, result: Tensor, add: int = 0, remove: int = 0) -> None:
+        """Change the marks of the latest op's result."""
+        self.last_marks = self.marks_of(result) & ~remove | add
+        self.set_marks(result, self.last_marks)
+
+    # Leaves
+
+    def leaves_of(self, tensor: Tensor) -> int:
+        if tensor._edge is None:
+            return self.leaf_of(tensor).bit if tensor._requires_grad else 0
+        note = self.note_of(tensor._edge.node)
+        return 0 if note is None else note.leaves
+
+    def leaves_in(self, bits: int) -> list[Leaf]:
+        return [leaf for leaf in self.leaves if leaf.bit & bits]
+
+    def known_leaf(self, tensor: Tensor) -> Leaf | None:
+        return self._living.get(id(tensor))
+
+    def leaf_of(self, tensor: Tensor, is_new: bool = False) -> Leaf:
+        if (leaf := self._living.get(id(tensor))) is not None:
+            return leaf
+        site, is_parameter = self.here(), isinstance(tensor, Parameter)
+        # Of a leaf from before the run, we know only the line that last wrote to it.
+        place = site.place if is_new else tensor._counter.last_write or site.place
+        shape, key = tensor._array.shape, id(tensor)
+        vacant = self._vacant[id(place[0]), place[1], is_parameter and shape]
+        if vacant:
+            leaf = vacant.pop()
+        else:
+            leaf = Leaf(1 << len(self.leaves), line_of(place), shape, is_parameter)
+            self.leaves.append(leaf)
+
+        def died(reference: object) -> None:
+            vacant.append(self._living.pop(key))
+
+        self.births += 1
+        self._living[key], self._homes = leaf, None
+        leaf.tensor, leaf.shape, leaf.born = weakref.ref(tensor, died), shape, self.births
+        leaf.lives += 1
+        leaf.last_pass, leaf.unread, leaf.optimizer = None, [], None
+        leaf.values = 0 if is_new else fingerprint(tensor._array)  # a new one is yet to be filled
+        if is_new:
+            leaf.is_given = site.entry in ("__deepcopy__", "load")
+        else:
+            leaf.is_given = tensor._counter.version != 1  # a layer fills its weights once
+        return leaf
+
+    def flag_set(self, tensor: Tensor) -> None:
+        if tensor._requires_grad:
+            self.leaf_of(tensor, is_new=True)
+
+    def _first_use(self, leaf: Leaf, tensor: Tensor) -> None:
+        leaf.values = leaf.values or fingerprint(tensor._array)
+        if leaf.home is None and leaf.graphs < 2:  # the first use may come before it has a name
+            if self._homes is None or leaf.graphs:
+                self._homes = homes(variables(readers_frames()))
+            leaf.home = self._homes.get(id(tensor))
+
+    # Cuts
+
+    def cut(self, how: str, leaves: int, marks: int, op: str = "", of_scalar: bool = False) -> int:
+        """Note that values from these leaves go on without a graph. Returns the marks for them."""
+        site = self.here()
+        cut = self.cuts.get((site, how))
+        if cut is None:
+            stack = [(frame.f_code, frame.f_lasti) for frame in readers_frames()]
+            cut = self.cuts[site, how] = Cut(self.new_mark(), site, how, op, stack)
+        if leaves & ~cut.leaves:
+            for leaf in self.leaves_in(leaves & ~cut.leaves):
+                if not leaf.graphs and (tensor := leaf.tensor()) is not None:
+                    self._first_use(leaf, tensor)
+        cut.leaves |= leaves
+        cut.marks |= marks
+        cut.clock, cut.of_scalar = self.clock, of_scalar
+        return marks | cut.bit
+
+    def cuts_in(self, marks: int) -> list[Cut]:
+        return [cut for cut in self.cuts.values() if cut.bit & marks]
+
+    def graph_cut(self, tensor: Tensor, alias: Tensor) -> None:
+        marks = self.marks_of(tensor)
+        if leaves := self.leaves_of(tensor):
+            marks = self.cut("detach", leaves, marks, of_scalar=tensor._array.size == 1)
+        self.set_marks_of_new(alias, marks)
+
+    def tensor_made(self, tensor: Tensor) -> None:
+        """`argmax` and its kin are no ops, so we see only their result, and who is making it."""
+        if tensor._array.dtype.kind != "i":
+            return
+        frame = sys._getframe(1)
+        while frame.f_code.co_name != "wrap" and frame.f_back:
+            frame = frame.f_back
+        maker = frame.f_back
+        if maker and maker.f_code.co_name == "_from_host":
+            maker = maker.f_back
+        if maker and "input" in maker.f_code.co_varnames[:2]:
+            if isinstance(source := maker.f_locals.get("input"), Tensor):
+                marks = self.marks_of(source)
+                if leaves := self.leaves_of(source):
+                    marks = self.cut("integer", leaves, marks)
+                self.set_marks(tensor, marks)
+
+    # Ops
+
+    def node_made(self, node: Node) -> None:
+        site, leaves, marks = self.here(), 0, 0
+        for edge in node.edges:
+            if edge is not None and (note := getattr(edge.node, self.attribute, None)):
+                leaves |= note.leaves
+                marks |= note.marks
+                if note.first_user is None:
+                    note.first_user = site
+        if type(node) is AccumulateGrad:
+            leaf = self.leaf_of(node.variable)
+            if leaf.graphs < 2 or not leaf.values:
+                self._first_use(leaf, node.variable)
+            leaf.graphs += 1
+            leaves, marks = leaf.bit, self.marks_of(node.variable)
+        setattr(node, self.attribute, Note(site, leaves, marks, self.census))
+
+    def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
+        if result._edge is not None and modes.grad_enabled:
+            # The node has the marks of the inputs with a graph already.
+            note, marks = getattr(result._edge.node, self.attribute, None), 0
+            for arg in args:
+                if isinstance(arg, Tensor):
+                    if (entry := self._marked.get(id(arg))) is not None:
+                        marks |= entry.marks
+                elif type(arg) is list:
+                    marks |= self._behind(arg)[1]
+            if note is not None:
+                marks = note.marks = note.marks | marks
+        elif result is args[0] and result._requires_grad:  # a parameter is filled or updated
+            self._written(result)
+            self.last_marks = 0
+            return
+        else:
+            leaves, marks = self._behind(args)
+            if leaves:
+                marks = self._cut_by(op, args, result, leaves, marks)
+            if marks:
+                self.set_marks(result, marks)
+        self.last_marks = marks
+        if marks and result._view is not None and result is args[0]:
+            base = result._view.base
+            if base._edge is not None or not base._requires_grad:
+                self.set_marks(base, self.marks_of(base) | marks)
+
+    def tensors_joined(self, tensors: Sequence[Tensor], result: Tensor) -> None:
+        leaves, marks = self._behind(tensors)
+        if leaves and result._edge is None:
+            marks = self.cut("no_grad", leaves, marks)
+        self.set_marks(result, marks)
+
+    def _behind(self, args: Sequence[Any]) -> tuple[int, int]:
+        leaves = marks = 0
+        for arg in args:
+            if isinstance(arg, Tensor):
+                marks |= self.marks_of(arg)
+                if arg._requires_grad:
+                    leaves |= self.leaves_of(arg)
+            elif type(arg) is list:  # what stood in square brackets
+                marks |= self._behind(arg)[1]
+        return leaves, marks
+
+    def _cut_by(self, op: Op, args: Args, result: Tensor, leaves: int, marks: int) -> int:
+        how = "integer" if modes.grad_enabled else "no_grad"
+        if isinstance(op, Add | Sub) and (leaf := self.known_leaf(args[0])) and leaf.was_read:
+            how = "update" if result._array.shape == leaf.shape else how
+        return self.cut(how, leaves, marks, type(op).__name__, result._array.size == 1)
+
+    def _written(self, tensor: Tensor) -> None:
+        leaf = self.known_leaf(tensor)
+        if leaf is not None and not leaf.arrivals:
+            leaf.values = fingerprint(tensor._array) if not leaf.graphs else leaf.values
+            names = {frame.f_code.co_name for frame in library_frames()}
+            if "load_state_dict" in names or self.here().entry == "copy_":
+                leaf.is_given = True

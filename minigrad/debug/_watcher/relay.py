@@ -1,0 +1,68 @@
+"""The one observer that the engine sees. It passes each event to just those that want it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from minigrad.debug._findings import Finding
+from minigrad.debug._watcher.run import Check, Run
+from minigrad.extend import Observer, modes
+
+_EVENTS = [name for name in vars(Observer) if not name.startswith("_")]
+_OF_OPS = ("tensor_made", "op_ran", "tensors_joined", "graph_cut", "values_read")
+
+
+class Relay(Observer):
+    def __init__(self, run: Run, checks: list[Check]) -> None:
+        self.run, self.checks = run, list(checks)
+        self.faults: list[str] = []
+        self.connect()
+
+    def connect(self) -> None:
+        for event in _EVENTS:
+            handlers = [
+                getattr(listener, event)
+                for listener in [self.run, *self.checks]
+                if getattr(type(listener), event) is not getattr(Observer, event) and self.checks
+            ]
+            if handlers:
+                setattr(self, event, self.sender(handlers, can_hush=event in _OF_OPS))
+            else:
+                vars(self).pop(event, None)
+
+    def sender(self, handlers: list[Any], can_hush: bool) -> Callable[..., None]:
+        run = self.run
+
+        def send(*details: Any) -> None:
+            if can_hush and run.is_hushed and not modes.grad_enabled:
+                return
+            for handler in handlers:
+                try:
+                    handler(*details)
+                except (RecursionError, MemoryError):
+                    raise  # the program's own, which we merely met first
+                except Exception as error:
+                    self.give_up(handler.__self__, error)
+                    return
+
+        return send
+
+    def give_up(self, listener: object, error: Exception) -> None:
+        """A fault of ours must not end the reader's program, and must not pass for a clean bill."""
+        what = listener.subject if isinstance(listener, Check) else "all mistakes"
+        self.faults.append(f"The search for {what} broke off, by a fault in minigrad: {error!r}")
+        if listener is self.run:
+            self.checks = []
+        self.checks = [check for check in self.checks if check is not listener]
+        self.connect()
+
+    def findings(self) -> list[Finding]:
+        found: dict[tuple[str, int, str], Finding] = {}
+        for check in self.checks:
+            try:
+                for finding in check.findings():
+                    found.setdefault((finding.file, finding.line, finding.kind), finding)
+            except Exception as error:
+                self.give_up(check, error)
+        return list(found.values())

@@ -1,0 +1,193 @@
+"""A run: its backward passes, and what becomes of the gradients that they leave."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Iterator, Sequence
+from typing import Any, ClassVar
+
+from minigrad._tensor import Tensor
+from minigrad.debug._findings import Finding
+from minigrad.debug._watcher.lineage import Lineage
+from minigrad.debug._watcher.records import Leaf, Pass, Trainer
+from minigrad.debug._watcher.sites import Site, library_frames
+from minigrad.debug._watcher.values import fingerprint
+from minigrad.extend import BackwardPass, Edge, GradPass, Grads, Node, Observer, line_of
+from minigrad.optim.optimizer import Optimizer
+
+
+class Run(Lineage):
+    def __init__(self) -> None:
+        super().__init__()
+        self.error: BaseException | None = None  # that ended it
+        self.passes = 0
+        self.running: list[Pass] = []  # a hook or a Function may start one pass inside another
+        self.last_pass: Pass | None = None
+        self.is_hushed = False  # during backward and `step`, whose own ops are of no interest
+        self.trainers: dict[object, Trainer] = {}
+        # What the findings so far account for, so that later checks do not report the symptoms.
+        self.explained = 0  # leaves
+        self.error_is_explained = self.graph_is_carried = False
+
+    def finish(self) -> None:
+        for leaf in self.leaves:
+            if (tensor := leaf.tensor()) is not None:
+                self.look_for_update(leaf, tensor)
+
+    def look_for_update(self, leaf: Leaf, tensor: Tensor) -> bool:
+        """Comparing the values finds an update however it is spelled."""
+        before, leaf.values = leaf.values, fingerprint(tensor._array)
+        if before in (0, leaf.values):
+            return False
+        leaf.updates += 1
+        if leaf.optimizer is None or leaf.optimizer.has_own_step:  # or else `step` has ticked
+            leaf.updated_at = self.clock = self.clock + 1
+        return True
+
+    def ended_with(self, message: str) -> bool:
+        """Whether that error ended the run. One that the program caught is its own business."""
+        return isinstance(self.error, RuntimeError) and str(self.error) == message
+
+    def failed_on_none_at(self, site: Site | None) -> bool:
+        """Whether the run ended because that line tried to compute with None."""
+        if site is None or not isinstance(self.error, TypeError | AttributeError):
+            return False
+        lines, entry = [], self.error.__traceback__
+        while entry is not None:
+            lines.append((entry.tb_frame.f_code.co_filename, entry.tb_lineno))
+            entry = entry.tb_next
+        return "NoneType" in str(self.error) and line_of(site.place) in lines
+
+    def is_wanted(self, leaf: Leaf) -> bool:
+        """Whether the program tried to train a leaf that had no gradient."""
+        if self.failed_on_none_at(leaf.missed_at):
+            return True
+        if leaf.optimizer is not None:
+            return leaf.misses >= 2 and (leaf.optimizer.steps >= 2 or leaf.optimizer.has_own_step)
+        by_hand = not self.trainers and leaf.missed_at and leaf.missed_at.entry == "grad"
+        return bool(by_hand) and leaf.misses >= 3
+
+    # Backward
+
+    def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
+        leaves = marks = 0
+        for root in roots:
+            if note := self.note_of(root.node):
+                leaves, marks = leaves | note.leaves, marks | note.marks
+        deposits = not isinstance(backward, GradPass)
+        self.last_pass = Pass(
+            self.here(), self.clock, deposits, backward.create_graph, leaves, marks
+        )
+        self.running.append(self.last_pass)
+        self.passes += 1
+        self.is_hushed = True
+
+    def node_ran(self, node: Node, grads: Grads) -> None:
+        note = getattr(node, self.attribute, None)
+        if note is not None and note.first_pass is None and self.running:
+            if not self.running[-1].creates_graph:
+                note.first_pass = self.running[-1]
+            note.site.was_differentiated = True
+
+    def pass_ended(self, backward: BackwardPass) -> None:
+        self.last_pass = self.running.pop() if self.running else None
+        self.is_hushed = bool(self.running)
+
+    def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
+        if tensor._edge is None and self.running:
+            leaf = self.leaf_of(tensor)
+            leaf.just_updated = self.look_for_update(leaf, tensor)
+            leaf.arrivals += 1
+            leaf.last_pass = self.running[-1]
+            leaf.unread = [*leaf.unread[-255:], leaf.last_pass]
+
+    def grad_read(self, tensor: Tensor) -> None:
+        leaf = self._living.get(id(tensor))
+        if leaf is None:
+            return
+        if tensor._grad is None:
+            leaf.misses += 1
+            leaf.missed_at = self.here()
+        elif leaf.unread:
+            if not self.is_hushed and self.is_zeroing():
+                leaf.unread = []
+                return
+            for each in leaf.unread:
+                each.was_used = True
+            leaf.was_read, leaf.unread = True, []
+
+    def grad_set(self, tensor: Tensor) -> None:
+        if (leaf := self._living.get(id(tensor))) is not None:
+            leaf.unread = []
+
+    def is_zeroing(self) -> bool:
+        """`zero_grad(set_to_none=False)` reads each `.grad`, but not to use it."""
+        return any(frame.f_code.co_name == "reset_grads" for frame in library_frames())
+
+    # Optimizers
+
+    def group_added(self, optimizer: Any) -> None:
+        site = self.here()
+        self._enrol(optimizer, self.trainers.setdefault(site, Trainer(site.line)))
+
+    def _enrol(self, optimizer: Any, trainer: Trainer) -> None:
+        trainer.optimizer = weakref.ref(optimizer)
+        trainer.has_own_step = type(optimizer).step is not Optimizer.step
+        for param in optimizer._params():
+            self._join(self.leaf_of(param), trainer)
+        trainer.born = self.births
+
+    def _join(self, leaf: Leaf, trainer: Trainer) -> None:
+        leaf.optimizer = trainer
+        trainer.leaves |= leaf.bit
+
+    def trainer_of(self, optimizer: Any) -> Trainer:
+        for trainer in reversed(self.trainers.values()):
+            if trainer.optimizer() is optimizer:
+                return trainer
+        # It was made before the run, or its line has made another since.
+        params = optimizer._params()
+        leaf = self.known_leaf(params[0]) if params else None
+        if leaf is not None and leaf.optimizer is not None:
+            return leaf.optimizer
+        trainer = self.trainers[id(optimizer)] = Trainer(None)
+        self._enrol(optimizer, trainer)
+        return trainer
+
+    def grads_zeroed(self, optimizer: Any) -> None:
+        self.trainer_of(optimizer).zeroings += 1
+
+    def step_started(self, optimizer: Any) -> None:
+        trainer, is_idle = self.trainer_of(optimizer), True
+        for param in optimizer._params():
+            leaf = self.leaf_of(param)
+            self._join(leaf, trainer)
+            if param._grad is not None:
+                is_idle, leaf.updated_at = False, self.clock + 1
+            elif not leaf.updates and trainer.steps < 4 and leaf.values:
+                self.look_for_update(leaf, param)  # it may follow another, with no gradient
+        trainer.steps += 1
+        trainer.idle_steps += is_idle
+        trainer.stepped_at = self.here()
+        self.clock += not is_idle
+        self.is_hushed = True
+
+    def step_ended(self, optimizer: Any) -> None:
+        self.is_hushed = bool(self.running)
+        for param in optimizer._params():
+            leaf = self.leaf_of(param)
+            if not leaf.updates and param._grad is not None:  # it may not live to the next pass
+                leaf.updates += leaf.values != fingerprint(param._array)
+
+
+class Check(Observer):
+    """Looks for one kind of mistake. It gets each event that it overrides, after the run has."""
+
+    subject: ClassVar[str]  # completes "It checked for ..."
+
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    def findings(self) -> Iterator[Finding]:
+        """Called once, at the end, for the most important check first."""
+        raise NotImplementedError
