@@ -1,3 +1,1 @@
 """minigrad against PyTorch and other peers. Run `make bench`, or `python -m benchmarks`."""
-
-__all__ = []

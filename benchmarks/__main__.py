@@ -18,8 +18,6 @@ from benchmarks import measuring, plot  # noqa: E402
 from benchmarks.peers import PEERS  # noqa: E402
 from benchmarks.workloads import GROWTH, WORKLOADS  # noqa: E402
 
-__all__ = ["main"]
-
 
 def check_agreement(workload, steps):
     """Three steps, so that a wrong gradient or update shows in a later loss."""

@@ -15,8 +15,6 @@ from pathlib import Path
 
 from benchmarks.workloads import WORKLOADS
 
-__all__ = ["import_seconds", "interleaved", "peak_bytes", "traced_bytes"]
-
 
 def interleaved(steps, rounds, wait=lambda: None):
     """The median seconds per call of each step. They take turns, so that noise hits all alike."""
@@ -68,6 +66,17 @@ def peak_bytes(library, workload, device):
 def _resident(field):
     lines = Path("/proc/self/status").read_text().splitlines()
     return next(1024 * int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+def resident_peak(step):
+    """How far resident memory rises during one step, in this process. It needs glibc."""
+    if platform.libc_ver()[0] != "glibc":
+        return 0
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")  # forget this process's peak so far
+    before = _resident("VmRSS")
+    step()
+    return _resident("VmHWM") - before
 
 
 def _measure_peak(library, workload, device):

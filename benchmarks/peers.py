@@ -4,8 +4,6 @@ import numpy as np
 
 from benchmarks.workloads import ROUNDS, START, WEIGHT
 
-__all__ = ["PEERS", "by_hand"]
-
 
 def by_hand():
     def step():

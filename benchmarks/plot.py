@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-__all__ = ["save"]
-
 LEFT, WIDTH, ROW = 92, 200, 28
 
 

@@ -6,8 +6,6 @@ returns a tensor by which the libraries can be compared.
 
 import numpy as np
 
-__all__ = ["GROWTH", "ROUNDS", "START", "WEIGHT", "WORKLOADS", "chain"]
-
 ROUNDS = 300
 START = np.linspace(-1, 1, 8, dtype=np.float32)
 WEIGHT = np.linspace(0.8, 1.2, 8, dtype=np.float32)
