@@ -109,6 +109,26 @@ def cnn(torch, device):
     return training(torch, device, model, optimizer, inputs, targets)
 
 
+def lstm(torch, device):
+    nn, batch, length, vocabulary = torch.nn, 32, 64, 65
+
+    class Model(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.letters = nn.Embedding(vocabulary, 32)
+            self.lstm = nn.LSTM(32, 128, batch_first=True)
+            self.head = nn.Linear(128, vocabulary)
+
+        def forward(self, tokens):
+            return self.head(self.lstm(self.letters(tokens))[0]).reshape(-1, vocabulary)
+
+    torch.manual_seed(0)
+    model = Model().to(device)
+    optimizer = torch.optim.Adam(model.parameters(), lr=1e-3)
+    text = torch.randint(vocabulary, (batch, length + 1))
+    return training(torch, device, model, optimizer, text[:, :-1], text[:, 1:].reshape(-1))
+
+
 def pieces(torch, device, count, cut):
     x = torch.ones(count, 16, device=device, requires_grad=True)
 
@@ -126,6 +146,7 @@ WORKLOADS = {
     "wide MLP": wide_mlp,
     "transformer": transformer,
     "CNN": cnn,
+    "LSTM": lstm,
 }
 
 # Each makes a step of the given size, and is run at the listed size and at ten times that.

@@ -21,7 +21,7 @@ PARTS = {
     "Fourier transforms": "fft stft istft",
     "compilation and export": "compiler jit fx export onnx",
     "automatic mixed precision": "amp autocast GradScaler",
-    "training on several devices": "distributed multiprocessing parallel DataParallel",
+    "training on several devices": "distributed multiprocessing DistributedDataParallel",
     "special functions": "special",
     "the profiler": "profiler",
     "tensor subclass dispatch": "overrides as_subclass",
@@ -41,16 +41,6 @@ INSTEAD = {
     "matrix_norm": "linalg.norm",
     "svdvals": "linalg.svd(x).S",
     "names rename refine_names align_to align_as": "minigrad.named",
-    "Softmax": "nn.functional.softmax",
-    "LogSoftmax": "nn.functional.log_softmax",
-    "NLLLoss": "nn.functional.nll_loss",
-    "BCELoss binary_cross_entropy": "nn.BCEWithLogitsLoss, on the scores before the sigmoid,",
-    "L1Loss l1_loss": "(input - target).abs().mean()",
-    "LeakyReLU leaky_relu": "where(x > 0, x, slope * x)",
-    "SiLU silu": "x * x.sigmoid()",
-    "MultiheadAttention": "nn.functional.scaled_dot_product_attention",
-    "constant_": "fill_ under no_grad",
-    "clip_grad_value_": "p.grad.clamp_(-limit, limit) for each parameter",
     "OneCycleLR CyclicLR CosineAnnealingWarmRestarts": "LambdaLR",
     "ConstantLR SequentialLR PolynomialLR": "LambdaLR",
     "kl_divergence": "the mean of p.log_prob(x) - q.log_prob(x), for x drawn from p,",
@@ -70,9 +60,8 @@ transpose_ tril_ triu_
 
 # The same for PyTorch's modules and containers.
 MODULE_METHODS = """
-bfloat16 clear compile get_buffer get_parameter get_submodule half insert pop register_backward_hook
-register_forward_pre_hook register_full_backward_hook register_full_backward_pre_hook
-register_module set_submodule share_memory to_empty type
+bfloat16 clear compile get_buffer get_parameter insert pop register_backward_hook
+register_full_backward_pre_hook register_module set_submodule share_memory to_empty type
 """
 
 

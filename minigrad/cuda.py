@@ -25,7 +25,12 @@ __all__ = [
 
 
 def is_available() -> bool:
-    """Whether CuPy, a driver and a card are all there. If not, `.cuda()` says which is missing."""
+    """Whether CuPy, a driver and a card are all there. If not, `.cuda()` says which is missing.
+
+    >>> device = "cuda" if torch.cuda.is_available() else "cpu"
+    >>> torch.ones(2, device=device).sum().item()
+    2.0
+    """
     try:
         gpu.library()
     except RuntimeError:
@@ -39,7 +44,11 @@ def device_count() -> int:
 
 
 def synchronize(device: DeviceLike | None = None) -> None:
-    """Wait until the GPU has done all the work that it was given."""
+    """Wait until the GPU has done all the work that it was given.
+
+    >>> if torch.cuda.is_available():
+    ...     torch.cuda.synchronize()
+    """
     _check(device)
     gpu.synchronize()
 

@@ -90,7 +90,12 @@ default_generator._stream = default_stream
 
 
 def manual_seed(seed: int) -> Generator:
-    """Make the coming random numbers repeatable, and return the default generator."""
+    """Make the coming random numbers repeatable, and return the default generator.
+
+    >>> _ = torch.manual_seed(0)
+    >>> torch.rand(2)
+    tensor([0.4963, 0.7682])
+    """
     return default_generator.manual_seed(int(seed))
 
 
@@ -105,10 +110,21 @@ def initial_seed() -> int:
 
 
 def get_rng_state() -> Tensor:
-    """Return the default generator's state, for `set_rng_state`."""
+    """Return the default generator's state, for `set_rng_state`.
+
+    >>> torch.get_rng_state().dtype
+    torch.uint8
+    """
     return default_generator.get_state()
 
 
 def set_rng_state(new_state: Tensor) -> None:
-    """Go back to a state from `get_rng_state`, so that the same numbers follow."""
+    """Go back to a state from `get_rng_state`, so that the same numbers follow.
+
+    >>> state = torch.get_rng_state()
+    >>> first = torch.rand(2)
+    >>> torch.set_rng_state(state)
+    >>> torch.equal(first, torch.rand(2))
+    True
+    """
     default_generator.set_state(new_state)

@@ -19,6 +19,10 @@ MODULES = [minigrad, *[importlib.import_module(path) for path in PATHS]]
 INDEXES = {"minigrad.ops", "minigrad.nn.modules"}  # their lists are part of their parents'
 
 
+def test_just_the_listed_modules_have_an_all():
+    assert {module.__name__ for module in MODULES if "__all__" in vars(module)} == LISTED | INDEXES
+
+
 def test_every_public_module_is_an_attribute_after_a_bare_import():
     program = f"import minigrad; print(*[module.__name__ for module in ({', '.join(LISTED)})])"
     printed = subprocess.check_output([sys.executable, "-c", program], text=True, cwd=ROOT)

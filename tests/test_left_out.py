@@ -29,7 +29,9 @@ def test_the_error_explains_and_points_to_the_differences(code, error, words):
 def test_nothing_said_to_be_left_out_exists():
     names = " ".join([*left_out.PARTS.values(), *left_out.INSTEAD]).split()
     x = minigrad.ones(1)
-    assert [name for name in names if hasattr(minigrad, name) or hasattr(x, name)] == []
+    owners = [minigrad, x, minigrad.nn, minigrad.nn.init, minigrad.optim.lr_scheduler]
+    assert [name for name in names for owner in owners if hasattr(owner, name)] == []
+    assert [n for n in left_out.MODULE_METHODS.split() if hasattr(minigrad.nn.Module, n)] == []
 
 
 def test_other_imports_are_untouched():

@@ -110,6 +110,9 @@ class Tensor(
 
     Make one with `torch.tensor(data)`. Calling the class is the old way: `Tensor([1, 2])` always
     holds floats, and `Tensor(2, 3)` is `empty(2, 3)`.
+
+    >>> isinstance(torch.tensor([1, 2]), torch.Tensor)
+    True
     """
 
     def __init__(self, *args: Any, **keywords: Any) -> None:
@@ -128,27 +131,47 @@ class Tensor(
 
     @property
     def shape(self) -> Size:
-        """The size of each dimension."""
+        """The size of each dimension.
+
+        >>> torch.zeros(2, 3).shape
+        torch.Size([2, 3])
+        """
         return tuple.__new__(Size, self._array.shape)  # skips the checks in `Size(...)`
 
     @property
     def ndim(self) -> int:
-        """The number of dimensions."""
+        """The number of dimensions.
+
+        >>> torch.zeros(2, 3).ndim
+        2
+        """
         return len(self._array.shape)
 
     @property
     def dtype(self) -> dtypes.dtype:
-        """The type of the elements."""
+        """The type of the elements.
+
+        >>> torch.tensor([1, 2]).dtype, torch.tensor([1.0, 2.0]).dtype
+        (torch.int64, torch.float32)
+        """
         return dtypes.dtype_of(self._array.dtype)
 
     @property
     def device(self) -> devices.device:
-        """Where the memory is."""
+        """Where the memory is.
+
+        >>> torch.zeros(2).device
+        device(type='cpu')
+        """
         return device_of(self._array)
 
     @property
     def is_cuda(self) -> bool:
-        """Whether the memory is on the GPU."""
+        """Whether the memory is on the GPU.
+
+        >>> torch.zeros(2).is_cuda
+        False
+        """
         return type(self._array) is not np.ndarray
 
     @overload
@@ -157,7 +180,11 @@ class Tensor(
     def size(self, dim: int) -> int: ...
     @public
     def size(self, dim: int | None = None) -> Any:
-        """The shape, or the size of one dimension."""
+        """The shape, or the size of one dimension.
+
+        >>> torch.zeros(2, 3).size(-1)
+        3
+        """
         return self.shape if dim is None else self.shape[dim_of(dim, self.ndim)]
 
     def dim(self) -> int:
@@ -165,7 +192,11 @@ class Tensor(
         return self.ndim
 
     def numel(self) -> int:
-        """The number of elements."""
+        """The number of elements.
+
+        >>> torch.zeros(2, 3).numel()
+        6
+        """
         return int(self._array.size)
 
     nelement = numel
@@ -212,20 +243,38 @@ class Tensor(
     def stride(self, dim: int) -> int: ...
     @public
     def stride(self, dim: int | None = None) -> Any:
-        """How many cells of the storage one step along each dimension moves."""
+        """How many cells of the storage one step along each dimension moves.
+
+        >>> torch.zeros(2, 3).stride()
+        (3, 1)
+        """
         strides = self._layout().strides
         return strides if dim is None else strides[dim_of(dim, self.ndim)]
 
     def storage_offset(self) -> int:
-        """The cell of the storage that holds the first element."""
+        """The cell of the storage that holds the first element.
+
+        >>> torch.zeros(2, 3)[1].storage_offset()
+        3
+        """
         return self._offset
 
     def data_ptr(self) -> int:
-        """The address of the first element."""
+        """The address of the first element.
+
+        >>> x = torch.zeros(3)
+        >>> x[1:].data_ptr() - x.data_ptr()
+        4
+        """
         return address(self._array) if self._array.size else 0
 
     def is_contiguous(self) -> bool:
-        """Whether the rows lie one after another in memory, with no gaps."""
+        """Whether the rows lie one after another in memory, with no gaps.
+
+        >>> x = torch.zeros(2, 3)
+        >>> x.is_contiguous(), x.T.is_contiguous()
+        (True, False)
+        """
         return bool(self._array.flags.c_contiguous)
 
     @property

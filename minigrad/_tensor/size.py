@@ -1,4 +1,4 @@
-"""The type of `tensor.shape`."""
+"""Shapes and dtypes: the type of `tensor.shape`."""
 
 from __future__ import annotations
 

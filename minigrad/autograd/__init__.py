@@ -43,7 +43,11 @@ class _VariableType(type):
 
 
 class Variable(metaclass=_VariableType):
-    """From old PyTorch code. `Variable(t)` is `t.detach()`: a plain tensor."""
+    """From old PyTorch code. `Variable(t)` is `t.detach()`: a plain tensor.
+
+    >>> torch.autograd.Variable(torch.ones(2), requires_grad=True)
+    tensor([1., 1.], requires_grad=True)
+    """
 
 
 if not TYPE_CHECKING:

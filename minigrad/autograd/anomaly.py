@@ -32,7 +32,14 @@ def _replace_watch(watches: list[Observer]) -> list[Observer]:
 
 
 class detect_anomaly:
-    """Inside this block, backward raises at the first NaN and quotes the line that is to blame."""
+    """Inside this block, backward raises at the first NaN and quotes the line that is to blame.
+
+    >>> x = torch.ones(1, requires_grad=True)
+    >>> with torch.autograd.detect_anomaly():
+    ...     x.sqrt().backward()
+    >>> x.grad
+    tensor([0.5000])
+    """
 
     def __init__(self, check_nan: bool = True) -> None:
         self.check_nan = check_nan
@@ -45,7 +52,14 @@ class detect_anomaly:
 
 
 class set_detect_anomaly:
-    """Switch `detect_anomaly` on or off: from now on, or for a `with` block."""
+    """Switch `detect_anomaly` on or off: from now on, or for a `with` block.
+
+    >>> x = torch.ones(1, requires_grad=True)
+    >>> with torch.autograd.set_detect_anomaly(True):
+    ...     x.sqrt().backward()
+    >>> x.grad
+    tensor([0.5000])
+    """
 
     def __init__(self, mode: bool, check_nan: bool = True) -> None:
         self.earlier = _replace_watch([NanWatch(check_nan)] if mode else [])

@@ -291,7 +291,20 @@ class OnceDifferentiated(Node):
 
 
 def once_differentiable(fn: Callable[..., Any]) -> Callable[..., Any]:
-    """Mark a `backward` that autograd cannot follow, so that a second derivative raises."""
+    """Mark a `backward` that autograd cannot follow, so that a second derivative raises.
+
+    >>> class Double(torch.autograd.Function):
+    ...     @staticmethod
+    ...     def forward(ctx, x):
+    ...         return x * 2
+    ...     @staticmethod
+    ...     @torch.autograd.function.once_differentiable
+    ...     def backward(ctx, grad):
+    ...         return torch.from_numpy(grad.numpy() * 2)
+    >>> w = torch.ones(2, requires_grad=True)
+    >>> torch.autograd.grad(Double.apply(w).sum(), w)
+    (tensor([2., 2.]),)
+    """
 
     @functools.wraps(fn)
     def backward(ctx: FunctionCtx, *grads: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Dtypes: the types of elements, and which one an op on mixed types gives."""
+"""Shapes and dtypes: the types of elements, and which an op on mixed types gives."""
 
 from __future__ import annotations
 

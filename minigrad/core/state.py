@@ -1,4 +1,4 @@
-"""What a tensor is: an array, and three things that it may share with other tensors.
+"""Tensors: an array, and three things that it may share with other tensors.
 
     storage           the memory that its array shows
     version counter   how often that memory has been written to
@@ -90,7 +90,12 @@ class TensorState:
         self._hooks: hooks.Hooks | None = None  # a leaf's, from `register_hook`
 
     def untyped_storage(self) -> Storage:
-        """The memory that this tensor shows a part of."""
+        """The memory that this tensor shows a part of.
+
+        >>> x = torch.zeros(3)
+        >>> x[1:].untyped_storage().data_ptr() == x.untyped_storage().data_ptr()
+        True
+        """
         if self._storage is None:
             self._storage = Storage(cells_of(self._array))
         return self._storage

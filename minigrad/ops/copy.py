@@ -31,7 +31,11 @@ from minigrad.ops.spellings import public, tensor_op
 
 @public
 def contiguous(input: Tensor) -> Tensor:
-    """The tensor itself if it is contiguous, or else a contiguous copy."""
+    """The tensor itself if it is contiguous, or else a contiguous copy.
+
+    >>> torch.zeros(2, 3).T.contiguous().stride()
+    (2, 1)
+    """
     return input if input._array.flags.c_contiguous else apply(Clone, input, None)
 
 
@@ -108,7 +112,12 @@ class Copy(Linear):
 
 @public
 def copy_(input: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
-    """Overwrite the values with those of `other`, broadcast, converted and moved to fit."""
+    """Overwrite the values with those of `other`, broadcast, converted and moved to fit.
+
+    >>> torch.zeros(2, 2).copy_(torch.tensor([1, 2]))
+    tensor([[1., 2.],
+            [1., 2.]])
+    """
     src = wrap(np.asarray(other)) if isinstance(other, int | float) else other
     check_tensor(src, "the source of copy_")
     shape, given = input._array.shape, src._array.shape
@@ -143,7 +152,11 @@ class Zero(Fill):
 
 @public
 def fill_(input: Tensor, value: Operand) -> Tensor:
-    """Set every element to `value`."""
+    """Set every element to `value`.
+
+    >>> torch.zeros(2).fill_(7)
+    tensor([7., 7.])
+    """
     if not isinstance(value, Tensor):
         return apply_in_place(Fill, input, fitted(value, input._array.dtype))
     if value.ndim:
@@ -153,7 +166,11 @@ def fill_(input: Tensor, value: Operand) -> Tensor:
 
 @public
 def zero_(input: Tensor) -> Tensor:
-    """Set every element to 0."""
+    """Set every element to 0.
+
+    >>> torch.ones(2).zero_()
+    tensor([0., 0.])
+    """
     return apply_in_place(Zero, input, input._array.dtype.type(0))
 
 
@@ -170,7 +187,12 @@ class CopyMethods:
     zero_ = zero_
 
     def cpu(self: Any) -> Tensor:
-        """`to("cpu")`."""
+        """`to("cpu")`.
+
+        >>> x = torch.zeros(2)
+        >>> x.cpu() is x
+        True
+        """
         return to(self, devices.CPU)
 
     def cuda(
@@ -195,19 +217,35 @@ class CopyMethods:
         return to(self, dtypes.float16)
 
     def float(self: Any) -> Tensor:
-        """`to(torch.float32)`."""
+        """`to(torch.float32)`.
+
+        >>> torch.tensor([True, False]).float()
+        tensor([1., 0.])
+        """
         return to(self, dtypes.float32)
 
     def double(self: Any) -> Tensor:
-        """`to(torch.float64)`."""
+        """`to(torch.float64)`.
+
+        >>> torch.ones(2).double()
+        tensor([1., 1.], dtype=torch.float64)
+        """
         return to(self, dtypes.float64)
 
     def int(self: Any) -> Tensor:
-        """`to(torch.int32)`."""
+        """`to(torch.int32)`.
+
+        >>> torch.tensor([1.9, -1.9]).int()
+        tensor([ 1, -1], dtype=torch.int32)
+        """
         return to(self, dtypes.int32)
 
     def long(self: Any) -> Tensor:
-        """`to(torch.int64)`."""
+        """`to(torch.int64)`.
+
+        >>> torch.tensor([1.9, -1.9]).long()
+        tensor([ 1, -1])
+        """
         return to(self, dtypes.int64)
 
     def bool(self: Any) -> Tensor:

@@ -7,6 +7,7 @@ There it loses our frames, so that its traceback ends at the reader's own line.
 from __future__ import annotations
 
 import functools
+import inspect
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -73,7 +74,7 @@ def _unwrapped(function: F) -> F:
     return cast(F, getattr(function, "__wrapped__", function))
 
 
-def in_place(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
+def in_place(function: Callable[..., Tensor], example: str = "") -> Callable[..., Tensor]:
     plain = _unwrapped(function)
 
     def method(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
@@ -84,7 +85,8 @@ def in_place(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
             raise
 
     method.__name__ = method.__qualname__ = f"{function.__name__}_"
-    method.__doc__ = f"`{function.__name__}`, in place."
+    method.__module__ = function.__module__
+    method.__doc__ = f"`{function.__name__}`, in place.\n\n{example}".strip()
     return method
 
 
@@ -98,6 +100,8 @@ def one_by_one(function: Callable[..., Tensor]) -> Callable[..., Tensor]:
 
     method.__name__ = method.__qualname__ = function.__name__
     method.__doc__ = f"`minigrad.{function.__name__}`, whose integers may also come one by one."
+    _, prompt, example = inspect.cleandoc(function.__doc__ or "").partition(">>>")
+    method.__doc__ += f"\n\n{prompt}{example}".rstrip()
     return method
 
 

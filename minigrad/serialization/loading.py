@@ -25,6 +25,12 @@ def load(
 
     A file that names anything else raises `pickle.UnpicklingError`, and a damaged or foreign one
     raises `RuntimeError`. Both say why.
+
+    >>> import io
+    >>> file = io.BytesIO()
+    >>> torch.save({"w": torch.ones(2)}, file)
+    >>> torch.load(io.BytesIO(file.getvalue()))
+    {'w': tensor([1., 1.])}
     """
     if isinstance(f, str | os.PathLike):
         with open(f, "rb") as file:

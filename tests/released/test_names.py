@@ -2,6 +2,7 @@
 
 import importlib
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import minigrad as torch
+from minigrad import _moved
 from tests.released.make_fixtures import parameters
 
 NAMES = json.loads(Path(__file__).with_name("names.json").read_text(encoding="utf-8"))
@@ -97,3 +99,17 @@ def test_functions_whose_arguments_changed_meaning_keep_the_old_one():
     assert windows.max_pool2d(grid[None, None], (2, 2), one, (0, 0)).item() == 3
     node = (grid.requires_grad_() * 3).grad_fn
     assert backward_on_arrays(node, torch.ones(2, 2), node.edges)[0].tolist() == [[3, 3], [3, 3]]
+
+
+def test_the_project_itself_uses_no_old_path():
+    gone = [old for old in [*_moved.RENAMED, *_moved.SCATTERED] if not _exists(old)]
+    pattern = re.compile(rf"minigrad[./]({'|'.join(map(re.escape, gone))})\b(?!\()")
+    folders = "minigrad", "tutorials", "docs", "benchmarks"
+    for path in (path for folder in folders for path in (ROOT / folder).rglob("*")):
+        if path.suffix in (".py", ".md", ".ipynb") and path.stem not in ("public-api", "_moved"):
+            assert not pattern.search(path.read_text(encoding="utf-8")), path
+
+
+def _exists(old):
+    path = ROOT / "minigrad" / old.replace(".", "/")
+    return path.with_suffix(".py").exists() or (path / "__init__.py").exists()

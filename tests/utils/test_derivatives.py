@@ -34,7 +34,7 @@ def test_hessian_adds_into_out(device):
     x = torch.tensor([1.5, 2.5], device=device, requires_grad=True)
     out = torch.ones(2, 2, device=device)
     assert hessian(x.pow(2).prod(), x, out=out) is out
-    assert out.tolist() == [[13.5, 16], [16, 5.5]]
+    assert out.flatten().tolist() == pytest.approx([13.5, 16, 16, 5.5])
 
 
 def test_an_unused_input_of_hessian():

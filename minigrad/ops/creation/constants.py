@@ -72,7 +72,11 @@ def factory(function: F) -> F:
 
 @factory
 def empty(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
-    """A tensor whose values are whatever was in its memory."""
+    """A tensor whose values are whatever was in its memory.
+
+    >>> torch.empty(2, 3).shape
+    torch.Size([2, 3])
+    """
     return filled(new_shape(sizes, size), ..., **options)
 
 
@@ -88,13 +92,22 @@ def zeros(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Opti
 
 @factory
 def ones(*sizes: Any, size: Sequence[int] | None = None, **options: Unpack[Options]) -> Tensor:
-    """A tensor of ones."""
+    """A tensor of ones.
+
+    >>> torch.ones(2, 3)
+    tensor([[1., 1., 1.],
+            [1., 1., 1.]])
+    """
     return filled(new_shape(sizes, size), 1, **options)
 
 
 @factory
 def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) -> Tensor:
-    """A tensor that holds `fill_value`, whose type also decides the dtype."""
+    """A tensor that holds `fill_value`, whose type also decides the dtype.
+
+    >>> torch.full((2,), 7)
+    tensor([7, 7])
+    """
     if not isinstance(size, tuple | list):
         raise TypeError(f"the size must be a tuple, such as ({size!r},)")
     value = number(fill_value)
@@ -117,13 +130,21 @@ def empty_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
 
 @tensor_op
 def zeros_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    """`zeros`, with the input's shape, dtype, device and order in memory."""
+    """`zeros`, with the input's shape, dtype, device and order in memory.
+
+    >>> torch.zeros_like(torch.tensor([5, 6]))
+    tensor([0, 0])
+    """
     return _like(input, 0, options)
 
 
 @tensor_op
 def ones_like(input: Tensor, **options: Unpack[Options]) -> Tensor:
-    """`ones`, with the input's shape, dtype, device and order in memory."""
+    """`ones`, with the input's shape, dtype, device and order in memory.
+
+    >>> torch.ones_like(torch.tensor([5, 6]))
+    tensor([1, 1])
+    """
     return _like(input, 1, options)
 
 

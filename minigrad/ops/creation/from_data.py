@@ -51,7 +51,14 @@ def tensor(
 
 @public
 def from_numpy(ndarray: np.ndarray[Any, Any]) -> Tensor:
-    """A tensor on the array's memory: a write to either shows in both."""
+    """A tensor on the array's memory: a write to either shows in both.
+
+    >>> import numpy as np
+    >>> array = np.zeros(2)
+    >>> torch.from_numpy(array)[0] = 7
+    >>> array
+    array([7., 0.])
+    """
     if not isinstance(ndarray, np.ndarray):
         raise TypeError(f"from_numpy takes a NumPy array, not {type(ndarray).__name__}")
     if not ndarray.flags.writeable:
@@ -61,7 +68,12 @@ def from_numpy(ndarray: np.ndarray[Any, Any]) -> Tensor:
 
 @public
 def from_dlpack(ext_tensor: Any) -> Tensor:
-    """A tensor on the memory of another library's array."""
+    """A tensor on the memory of another library's array.
+
+    >>> import numpy as np
+    >>> torch.from_dlpack(np.ones(2))
+    tensor([1., 1.], dtype=torch.float64)
+    """
     if not hasattr(ext_tensor, "__dlpack__"):
         raise RuntimeError(
             f"a {type(ext_tensor).__name__} has no __dlpack__ method to share through"
@@ -86,7 +98,12 @@ def _writable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
 def as_tensor(
     data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike | None = None
 ) -> Tensor:
-    """`data` as a tensor, keeping its memory and history where the dtype and device allow."""
+    """`data` as a tensor, keeping its memory and history where the dtype and device allow.
+
+    >>> x = torch.zeros(2)
+    >>> torch.as_tensor(x) is x
+    True
+    """
     if isinstance(data, np.ndarray):
         data, device = from_numpy(data), device or get_default_device()
     if isinstance(data, Tensor):
@@ -103,7 +120,12 @@ def asarray(
     copy: bool | None = None,
     requires_grad: bool | None = None,
 ) -> Tensor:
-    """Like `as_tensor`, but `copy=True` always copies and `copy=False` refuses to."""
+    """Like `as_tensor`, but `copy=True` always copies and `copy=False` refuses to.
+
+    >>> x = torch.zeros(2)
+    >>> torch.asarray(x, copy=True).data_ptr() == x.data_ptr()
+    False
+    """
     if isinstance(obj, bytes | bytearray | memoryview):
         raise TypeError("minigrad does not read raw buffers; pass numpy.frombuffer(...)")
     source = from_numpy(obj) if isinstance(obj, np.ndarray) else obj

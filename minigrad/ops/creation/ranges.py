@@ -51,7 +51,11 @@ def arange(
 
 @factory
 def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options]) -> Tensor:
-    """`steps` evenly spaced numbers from `start` to `end`, both included."""
+    """`steps` evenly spaced numbers from `start` to `end`, both included.
+
+    >>> torch.linspace(0, 1, 5)
+    tensor([0.0000, 0.2500, 0.5000, 0.7500, 1.0000])
+    """
     result = empty(integer(steps, "steps"), **options)
     if result.dtype is dtypes.bool_ and steps > 1:
         raise NotImplementedError("linspace cannot space out bools")
@@ -68,7 +72,12 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options])
 
 @factory
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
-    """A matrix with ones on its diagonal and zeros elsewhere."""
+    """A matrix with ones on its diagonal and zeros elsewhere.
+
+    >>> torch.eye(2)
+    tensor([[1., 0.],
+            [0., 1.]])
+    """
     result = empty(n, n if m is None else m, **options)
     return _holding(library_for(result.device).eye(*result.shape, dtype="bool"), result)
 

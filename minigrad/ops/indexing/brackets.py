@@ -250,7 +250,12 @@ def _picked_shape(shape: Shape, key: Key) -> Shape:
 
 @tensor_op
 def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
-    """The indices of the non-zero elements: one row for each, or one tensor for each dim."""
+    """The indices of the non-zero elements: one row for each, or one tensor for each dim.
+
+    >>> torch.tensor([[0, 5], [7, 0]]).nonzero()
+    tensor([[0, 1],
+            [1, 0]])
+    """
     xp = library_of(input._array)
     columns = input._array.reshape(input.shape or 1).nonzero()
     indices = wrap(xp.stack(columns).astype("int64", copy=False)).t()

@@ -126,7 +126,12 @@ def scatter(
     *,
     value: Number | None = None,
 ) -> Tensor:
-    """A copy with `src` written where `gather` would read: for dim 1, at `[i, index[i, j]]`."""
+    """A copy with `src` written where `gather` would read: for dim 1, at `[i, index[i, j]]`.
+
+    >>> torch.zeros(2, 3).scatter(1, torch.tensor([[2], [0]]), 1.0)
+    tensor([[0., 0., 1.],
+            [1., 0., 0.]])
+    """
     return _scatter(Scatter, input, dim, index, value if src is None else src, None)
 
 
@@ -145,7 +150,11 @@ def scatter_(
 
 @tensor_op
 def scatter_add(input: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
-    """Like `scatter`, but adds. A place that is named twice is added to twice."""
+    """Like `scatter`, but adds. A place that is named twice is added to twice.
+
+    >>> torch.zeros(2).scatter_add(0, torch.tensor([1, 1]), torch.tensor([3.0, 4.0]))
+    tensor([0., 7.])
+    """
     return _scatter(ScatterAdd, input, dim, index, src, None)
 
 
@@ -167,7 +176,12 @@ def _slice_key(input: Tensor, dim: int, index: Tensor) -> Key:
 
 @tensor_op
 def index_select(input: Tensor, dim: int, index: Tensor) -> Tensor:
-    """A copy of the slices of `dim` that `index` lists."""
+    """A copy of the slices of `dim` that `index` lists.
+
+    >>> torch.arange(6).view(2, 3).index_select(1, torch.tensor([2, 0]))
+    tensor([[2, 0],
+            [5, 3]])
+    """
     picked = apply(IndexSelect, _at_least_1d(input), _slice_key(input, dim, index))
     if input.ndim:
         return picked
@@ -208,7 +222,12 @@ def index_add_(
 
 @tensor_op
 def masked_select(input: Tensor, mask: Tensor) -> Tensor:
-    """A vector of the elements where the mask is True. The two are broadcast first."""
+    """A vector of the elements where the mask is True. The two are broadcast first.
+
+    >>> x = torch.tensor([-1.0, 0.5, 2.0])
+    >>> x.masked_select(x > 0)
+    tensor([0.5000, 2.0000])
+    """
     check_mask(mask)
     shape = broadcast(input.shape, mask.shape)
     return renamed(input.expand(shape)[mask.expand(shape)], "MaskedSelectBackward0")

@@ -41,7 +41,11 @@ class Gate(Elementwise):
 
 @tensor_op
 def relu(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`max(input, 0)`. At 0, the slope is 0."""
+    """`max(input, 0)`. At 0, the slope is 0.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).relu()
+    tensor([0.0000, 0.5000, 2.0000])
+    """
     return apply(Relu, input, out=out)
 
 
@@ -57,10 +61,14 @@ class Sigmoid(Smooth):
 
 @tensor_op
 def sigmoid(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`1 / (1 + exp(-input))`, which squashes into (0, 1)."""
+    """`1 / (1 + exp(-input))`, which squashes into (0, 1).
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).sigmoid()
+    tensor([0.2689, 0.6225, 0.8808])
+    """
     return apply(Sigmoid, input, out=out)
 
 
 class ActivationMethods:
-    relu, relu_ = relu, in_place(relu)
+    relu, relu_ = relu, in_place(relu, ">>> torch.tensor([-1, 2]).relu_()\ntensor([0, 2])")
     sigmoid, sigmoid_ = sigmoid, in_place(sigmoid)

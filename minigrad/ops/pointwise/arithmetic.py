@@ -71,7 +71,11 @@ class AddScaled(Elementwise):
 
 @public
 def add(input: Operand, other: Operand, *, alpha: Number = 1, out: Tensor | None = None) -> Tensor:
-    """`input + alpha * other`."""
+    """`input + alpha * other`.
+
+    >>> torch.tensor([1, 2]).add(torch.tensor([1, 1]), alpha=10)
+    tensor([11, 12])
+    """
     if alpha == 1 and type(alpha) is int:
         return apply(Add, input, other, out=out)
     return apply(AddScaled, input, other, _scale(alpha, input, other), out=out)
@@ -181,7 +185,11 @@ class Abs(Elementwise):
 
 @tensor_op
 def abs(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The absolute value. At 0, the slope is 0."""
+    """The absolute value. At 0, the slope is 0.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).abs()
+    tensor([1.0000, 0.5000, 2.0000])
+    """
     return apply(Abs, input, out=out)
 
 
@@ -190,8 +198,8 @@ multiply, subtract, negative = mul, sub, neg
 
 class ArithmeticMethods:
     abs, abs_ = abs, in_place(abs)
-    add, add_ = add, in_place(add)
-    mul, mul_ = mul, in_place(mul)
+    add, add_ = add, in_place(add, ">>> torch.ones(2).add_(2)\ntensor([3., 3.])")
+    mul, mul_ = mul, in_place(mul, ">>> torch.ones(2).mul_(2)\ntensor([2., 2.])")
     neg, neg_ = neg, in_place(neg)
     sub, sub_ = sub, in_place(sub)
     multiply, multiply_ = mul, mul_

@@ -78,7 +78,11 @@ def clamp(
     *,
     out: Tensor | None = None,
 ) -> Tensor:
-    """Limit the values to the range from `min` to `max`. At a bound, the slope is 1."""
+    """Limit the values to the range from `min` to `max`. At a bound, the slope is 1.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).clamp(0, 1)
+    tensor([0.0000, 0.5000, 1.0000])
+    """
     bounds = [bound for bound in (min, max) if bound is not None]
     if not bounds:
         raise RuntimeError("clamp needs a min, a max or both")
@@ -144,7 +148,7 @@ def nan_to_num(
 
 
 class ClampingMethods:
-    clamp, clamp_ = clamp, in_place(clamp)
+    clamp, clamp_ = clamp, in_place(clamp, ">>> torch.arange(4).clamp_(1, 2)\ntensor([1, 1, 2, 2])")
     maximum = maximum
     minimum = minimum
     clamp_max, clamp_max_ = clamp_max, in_place(clamp_max)

@@ -98,7 +98,11 @@ def ge(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
 
 @tensor_op
 def isnan(input: Tensor) -> Tensor:
-    """True where the input is NaN, the one value that differs from itself."""
+    """True where the input is NaN, the one value that differs from itself.
+
+    >>> torch.tensor([1.0, torch.inf, torch.nan]).isnan()
+    tensor([False, False,  True])
+    """
     return ne(input, input)
 
 
@@ -110,7 +114,11 @@ def isinf(input: Tensor) -> Tensor:
 
 @tensor_op
 def isfinite(input: Tensor) -> Tensor:
-    """True where the input is neither infinite nor NaN."""
+    """True where the input is neither infinite nor NaN.
+
+    >>> torch.tensor([1.0, torch.inf, torch.nan]).isfinite()
+    tensor([ True, False, False])
+    """
     return lt(input, math.inf) & gt(input, -math.inf)
 
 
@@ -133,13 +141,21 @@ def isclose(
 def allclose(
     input: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
-    """Whether `isclose` holds for every element."""
+    """Whether `isclose` holds for every element.
+
+    >>> torch.allclose(torch.tensor(2.0).sqrt() ** 2, torch.tensor(2.0))
+    True
+    """
     return bool(isclose(input, other, rtol, atol, equal_nan).all())
 
 
 @tensor_op
 def equal(input: Tensor, other: Tensor) -> bool:
-    """Whether the two have the same shape and the same values."""
+    """Whether the two have the same shape and the same values.
+
+    >>> torch.equal(torch.ones(2), torch.ones(1, 2))
+    False
+    """
     check_tensor(other, "other")
     library_of_all([input, other])
     return input.shape == other.shape and bool(eq(input, other).all())

@@ -27,7 +27,11 @@ class Exp(Smooth):
 
 @tensor_op
 def exp(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """e to the power of each element."""
+    """e to the power of each element.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).exp()
+    tensor([0.3679, 1.6487, 7.3891])
+    """
     return apply(Exp, input, out=out)
 
 
@@ -43,7 +47,11 @@ class Log(Smooth):
 
 @tensor_op
 def log(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The natural logarithm."""
+    """The natural logarithm.
+
+    >>> torch.tensor([0.0, 1.0, 4.0]).log()
+    tensor([  -inf, 0.0000, 1.3863])
+    """
     return apply(Log, input, out=out)
 
 
@@ -123,7 +131,11 @@ class Expm1(Smooth):
 
 @tensor_op
 def expm1(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`exp(input) - 1`, accurate even for tiny inputs."""
+    """`exp(input) - 1`, accurate even for tiny inputs.
+
+    >>> torch.tensor([1e-8]).expm1()
+    tensor([1.0000e-08])
+    """
     return apply(Expm1, input, out=out)
 
 

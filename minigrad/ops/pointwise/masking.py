@@ -97,7 +97,12 @@ def _masked_fill(input: Tensor, mask: Tensor, value: Operand, out: Tensor | None
 
 @tensor_op
 def masked_fill(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
-    """A copy of the input with `value` wherever the mask is True."""
+    """A copy of the input with `value` wherever the mask is True.
+
+    >>> x = torch.tensor([-1.0, 0.5, 2.0])
+    >>> x.masked_fill(x < 0, 0)
+    tensor([0.0000, 0.5000, 2.0000])
+    """
     check_mask(mask)
     return _masked_fill(input.contiguous(), mask.contiguous(), value, None)
 
@@ -114,5 +119,10 @@ class MaskingMethods:
     masked_fill_ = masked_fill_
 
     def where(self: Any, condition: Tensor, other: Operand) -> Tensor:
-        """`torch.where(condition, self, other)`."""
+        """`torch.where(condition, self, other)`.
+
+        >>> x = torch.tensor([-1.0, 0.5, 2.0])
+        >>> x.where(x > 0, 0.0)
+        tensor([0.0000, 0.5000, 2.0000])
+        """
         return where(condition, self, other)

@@ -64,7 +64,11 @@ class Pow(PowerOfNumber):
 
 @public
 def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tensor:
-    """`input ** exponent`."""
+    """`input ** exponent`.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).pow(3)
+    tensor([-1.0000,  0.1250,  8.0000])
+    """
     if isinstance(exponent, Tensor):
         return apply(Pow if isinstance(input, Tensor) else PowerOfNumber, input, exponent, out=out)
     exponent = operand_of(exponent)
@@ -76,7 +80,11 @@ def pow(input: Operand, exponent: Operand, *, out: Tensor | None = None) -> Tens
 
 @tensor_op
 def square(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`input ** 2`."""
+    """`input ** 2`.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).square()
+    tensor([1.0000, 0.2500, 4.0000])
+    """
     return pow(input, 2, out=out)
 
 
@@ -92,7 +100,11 @@ class Sqrt(Smooth):
 
 @tensor_op
 def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The square root. Its slope at 0 is inf."""
+    """The square root. Its slope at 0 is inf.
+
+    >>> torch.tensor([0.0, 1.0, 4.0]).sqrt()
+    tensor([0., 1., 2.])
+    """
     return apply(Sqrt, input, out=out)
 
 

@@ -58,7 +58,11 @@ class RoundToDecimals(Steps):
 
 @tensor_op
 def round(input: Tensor, *, decimals: int | None = None, out: Tensor | None = None) -> Tensor:
-    """Round to the nearest whole number, or to `decimals` places. Halves go to the even side."""
+    """Round to the nearest whole number, or to `decimals` places. Halves go to the even side.
+
+    >>> torch.tensor([0.5, 1.5, 2.7]).round()
+    tensor([0., 2., 3.])
+    """
     if decimals is None:
         return apply(Round, input, out=out)
     check_floating(input, "round with decimals", NotImplementedError)
@@ -74,7 +78,11 @@ class Sign(Steps):
 
 @tensor_op
 def sign(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """-1, 0 or 1."""
+    """-1, 0 or 1.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).sign()
+    tensor([-1.,  1.,  1.])
+    """
     return apply(Sign, input, out=out)
 
 

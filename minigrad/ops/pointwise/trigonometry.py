@@ -19,7 +19,11 @@ class Sin(Smooth):
 
 @tensor_op
 def sin(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The sine, of an angle in radians."""
+    """The sine, of an angle in radians.
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).sin()
+    tensor([-0.8415,  0.4794,  0.9093])
+    """
     return apply(Sin, input, out=out)
 
 
@@ -137,7 +141,11 @@ class Tanh(Smooth):
 
 @tensor_op
 def tanh(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """The hyperbolic tangent, which squashes into (-1, 1)."""
+    """The hyperbolic tangent, which squashes into (-1, 1).
+
+    >>> torch.tensor([-1.0, 0.5, 2.0]).tanh()
+    tensor([-0.7616,  0.4621,  0.9640])
+    """
     return apply(Tanh, input, out=out)
 
 
@@ -171,7 +179,7 @@ class TrigonometryMethods:
     atan, atan_ = atan, in_place(atan)
     cos, cos_ = cos, in_place(cos)
     cosh, cosh_ = cosh, in_place(cosh)
-    sin, sin_ = sin, in_place(sin)
+    sin, sin_ = sin, in_place(sin, ">>> torch.ones(1).sin_()\ntensor([0.8415])")
     sinh, sinh_ = sinh, in_place(sinh)
     tan, tan_ = tan, in_place(tan)
     tanh, tanh_ = tanh, in_place(tanh)

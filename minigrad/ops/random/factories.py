@@ -48,7 +48,12 @@ def randn(
     generator: Generator | None = None,
     **options: Unpack[Options],
 ) -> Tensor:
-    """Draw normal numbers of mean 0 and variance 1. Takes `dtype`, `device` and `requires_grad`."""
+    """Draw normal numbers of mean 0 and variance 1. Takes `dtype`, `device` and `requires_grad`.
+
+    >>> _ = torch.manual_seed(0)
+    >>> torch.randn(3)
+    tensor([ 1.5410, -0.2934, -2.1788])
+    """
     new = empty(*sizes, size=size, **options)
     return filled(new, draw_normal(new, 0.0, 1.0, generator))
 
@@ -104,7 +109,12 @@ def randint(
 
 @factory
 def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Options]) -> Tensor:
-    """Return 0 to `n - 1` in random order. Takes `dtype`, `device` and `requires_grad`."""
+    """Return 0 to `n - 1` in random order. Takes `dtype`, `device` and `requires_grad`.
+
+    >>> _ = torch.manual_seed(0)
+    >>> torch.randperm(5)
+    tensor([4, 0, 1, 3, 2])
+    """
     options["dtype"] = options.get("dtype") or dtypes.int64
     new = empty(integer(n, "n"), **options)
     check_range(0, len(new) - 1, new.dtype)

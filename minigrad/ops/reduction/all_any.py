@@ -23,7 +23,11 @@ def _truth(test: str, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
 
 @tensor_op
 def all(input: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-    """Whether every element is non-zero."""
+    """Whether every element is non-zero.
+
+    >>> (torch.tensor([1, 2]) > 0).all()
+    tensor(True)
+    """
     return _truth("all", input, dim, keepdim)
 
 

@@ -48,7 +48,11 @@ class Min(OneOfAll):
 
 @tensor_op
 def amax(input: Tensor, dim: Dims = (), keepdim: bool = False) -> Tensor:
-    """The largest values along any dims. Ties share the gradient."""
+    """The largest values along any dims. Ties share the gradient.
+
+    >>> torch.arange(6).view(2, 3).amax(0)
+    tensor([3, 4, 5])
+    """
     check_not_empty(input, dim)
     return apply(Amax, input, dims_of(dim, input.ndim), keepdim)
 
@@ -106,7 +110,11 @@ def min(
     *,
     other: Tensor | None = None,
 ) -> Any:
-    """The smallest element; or along `dim`, the `values` and `indices`; or `minimum` of two."""
+    """The smallest element; or along `dim`, the `values` and `indices`; or `minimum` of two.
+
+    >>> torch.tensor([[1, 5], [7, 2]]).min()
+    tensor(1)
+    """
     return _extreme("min", input, dim, keepdim, other)
 
 
@@ -121,7 +129,11 @@ def _place_of(op: str, input: Tensor, dim: int | None, keepdim: bool) -> Tensor:
 
 @tensor_op
 def argmax(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-    """The index of the first largest element, along `dim` or in the flattened tensor."""
+    """The index of the first largest element, along `dim` or in the flattened tensor.
+
+    >>> torch.tensor([[1, 5], [7, 2]]).argmax(1)
+    tensor([1, 0])
+    """
     return _place_of("argmax", input, dim, keepdim)
 
 

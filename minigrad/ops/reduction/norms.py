@@ -60,7 +60,11 @@ def norm(
     *,
     dtype: dtypes.dtype | None = None,
 ) -> Tensor:
-    """The p-norm, `sum(|x| ** p) ** (1 / p)`; by default the length. Its slope at 0 is 0."""
+    """The p-norm, `sum(|x| ** p) ** (1 / p)`; by default the length. Its slope at 0 is 0.
+
+    >>> torch.tensor([3.0, 4.0]).norm()
+    tensor(5.)
+    """
     check_floating(input, "norm")
     if isinstance(p, str) and p != "fro":
         raise RuntimeError(f"minigrad has the norms 'fro' and p = a number, not {p!r}")

@@ -39,7 +39,11 @@ def sort(
 def argsort(
     input: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
 ) -> Tensor:
-    """The indices that would sort the input."""
+    """The indices that would sort the input.
+
+    >>> torch.tensor([30, 10, 20]).argsort()
+    tensor([1, 2, 0])
+    """
     return sort(input.detach(), dim, descending).indices
 
 

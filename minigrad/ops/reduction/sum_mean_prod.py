@@ -95,7 +95,12 @@ class Mean(Reduction):
 def mean(
     input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
-    """The average of all elements, or along `dim`. The input must hold floats."""
+    """The average of all elements, or along `dim`. The input must hold floats.
+
+    >>> x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+    >>> x.mean(), x.mean(0)
+    (tensor(2.5000), tensor([2., 3.]))
+    """
     input = input if dtype is None else input.to(dtype=dtype)
     check_floating(input, "mean")
     average = apply(Mean, input, dims_of(dim, input.ndim), keepdim)
@@ -133,7 +138,11 @@ def prod(
     *,
     dtype: dtypes.dtype | None = None,
 ) -> Tensor:
-    """The product of all elements, or along one `dim`."""
+    """The product of all elements, or along one `dim`.
+
+    >>> torch.tensor([2, 3, 4]).prod()
+    tensor(24)
+    """
     dims = dims_of(None if dim is None else dim_of(dim, input.ndim), input.ndim)
     product = apply(Prod, summable(input, dtype), dims, keepdim)
     return product if dim is None else renamed(product, "ProdBackward1")

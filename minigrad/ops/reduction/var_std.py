@@ -71,7 +71,11 @@ def var(
     *,
     correction: float | None = None,
 ) -> Tensor:
-    """The variance, dividing by `n - correction`. Unlike in NumPy, the correction is 1."""
+    """The variance, dividing by `n - correction`. Unlike in NumPy, the correction is 1.
+
+    >>> torch.tensor([1.0, 3.0, 5.0]).var()
+    tensor(4.)
+    """
     return _spread(Var, input, dim, unbiased, keepdim, correction)
 
 
@@ -84,7 +88,11 @@ def std(
     *,
     correction: float | None = None,
 ) -> Tensor:
-    """The standard deviation: the square root of `var`."""
+    """The standard deviation: the square root of `var`.
+
+    >>> torch.tensor([1.0, 3.0, 5.0]).std()
+    tensor(2.)
+    """
     return _spread(Std, input, dim, unbiased, keepdim, correction)
 
 

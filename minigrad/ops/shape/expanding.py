@@ -79,7 +79,12 @@ class Repeat(Linear):
 
 @public
 def repeat(input: Tensor, *counts: Any, repeats: Sequence[int] | None = None) -> Tensor:
-    """Tile the tensor so many times along each dim. Unlike `expand`, it copies."""
+    """Tile the tensor so many times along each dim. Unlike `expand`, it copies.
+
+    >>> torch.tensor([1, 2]).repeat(2, 2)
+    tensor([[1, 2, 1, 2],
+            [1, 2, 1, 2]])
+    """
     times = sequence_of(counts, repeats, "the counts")
     if len(times) < input.ndim or min(times, default=0) < 0:
         raise RuntimeError(

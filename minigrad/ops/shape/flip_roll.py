@@ -21,7 +21,11 @@ class Flip(Linear):
 
 @tensor_op
 def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """Reverse the order along these dims. Strides cannot be negative, so it is a copy."""
+    """Reverse the order along these dims. Strides cannot be negative, so it is a copy.
+
+    >>> torch.flip(torch.arange(3), (0,))
+    tensor([2, 1, 0])
+    """
     given = tuple_of(dims, "the dims")
     flipped = apply(Flip, input, dims_of(given, input.ndim) if given else ())
     return renamed(ordered_like(flipped, input), "FlipBackward0")

@@ -97,7 +97,13 @@ def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
 
 @public
 def view(input: Tensor, *shape: Any, size: Sequence[int] | None = None) -> Tensor:
-    """The same memory under another shape. It never copies, and raises if it would have to."""
+    """The same memory under another shape. It never copies, and raises if it would have to.
+
+    >>> x = torch.arange(4)
+    >>> x.view(2, 2)[1, 0] = 9
+    >>> x
+    tensor([0, 1, 9, 3])
+    """
     if shape and isinstance(shape[0], dtypes.dtype):
         raise NotImplementedError("minigrad leaves out view(dtype); to(dtype) converts the values")
     return apply(
@@ -133,7 +139,11 @@ def _reshaped(input: Tensor, wanted: Shape) -> Tensor:
 
 @tensor_op
 def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-    """Merge the dims from `start_dim` to `end_dim` into one, as `reshape` would."""
+    """Merge the dims from `start_dim` to `end_dim` into one, as `reshape` would.
+
+    >>> torch.zeros(2, 3, 4).flatten(1).shape
+    torch.Size([2, 12])
+    """
     shape = input._array.shape
     start, end = dim_of(start_dim, len(shape)), dim_of(end_dim, len(shape))
     if start > end:
@@ -155,7 +165,11 @@ class Squeeze(ViewOp):
 
 @tensor_op
 def squeeze(input: Tensor, *dims: Any, dim: Dims = None) -> Tensor:
-    """A view without the dims of size 1: all of them, or those among `dim`."""
+    """A view without the dims of size 1: all of them, or those among `dim`.
+
+    >>> torch.zeros(1, 3, 1).squeeze(0).shape
+    torch.Size([3, 1])
+    """
     dim = (dims[0] if len(dims) == 1 else dims) if dims else dim
     form = 0 if dim is None else 2 if isinstance(dim, tuple | list) else 1
     chosen = () if form == 2 and not dim else dims_of(dim, input.ndim)
@@ -176,7 +190,12 @@ class Unsqueeze(ViewOp):
 
 @tensor_op
 def unsqueeze(input: Tensor, dim: int) -> Tensor:
-    """A view with a new dimension of size 1 at `dim`."""
+    """A view with a new dimension of size 1 at `dim`.
+
+    >>> torch.tensor([1, 2]).unsqueeze(1)
+    tensor([[1],
+            [2]])
+    """
     return apply(Unsqueeze, input, dim_of(dim, input.ndim + 1))
 
 

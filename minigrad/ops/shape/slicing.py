@@ -98,7 +98,12 @@ class Diagonal(Part):
 
 @tensor_op
 def diagonal(input: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
-    """A view of the diagonal of two dims, `offset` places above the main one, as a last dim."""
+    """A view of the diagonal of two dims, `offset` places above the main one, as a last dim.
+
+    >>> x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+    >>> x.diagonal()
+    tensor([1., 4.])
+    """
     first, second = dim_of(dim1, input.ndim), dim_of(dim2, input.ndim)
     if first == second:
         raise RuntimeError(f"a diagonal needs two different dims, not {dim1} and {dim2}")

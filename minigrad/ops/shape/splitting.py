@@ -66,7 +66,11 @@ def _split(label: str, input: Tensor, sizes: Sequence[int], dim: int) -> tuple[T
 def split(
     tensor: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
 ) -> tuple[Tensor, ...]:
-    """Cut a dimension into views of one size (the last may be shorter), or of the listed sizes."""
+    """Cut a dimension into views of one size (the last may be shorter), or of the listed sizes.
+
+    >>> torch.split(torch.arange(5), [1, 4])
+    (tensor([0]), tensor([1, 2, 3, 4]))
+    """
     check_tensor(tensor, "the input of split")
     length = _length(tensor, dim)
     if isinstance(split_size_or_sections, tuple | list):
@@ -86,7 +90,11 @@ def split(
 
 @tensor_op
 def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
-    """Cut a dimension into at most `chunks` views, all of one size but for the last."""
+    """Cut a dimension into at most `chunks` views, all of one size but for the last.
+
+    >>> torch.arange(5).chunk(2)
+    (tensor([0, 1, 2]), tensor([3, 4]))
+    """
     length = _length(input, dim)
     if integer(chunks, "chunks") < 1:
         raise RuntimeError(f"chunks must be at least 1, not {chunks}")
@@ -95,7 +103,11 @@ def chunk(input: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
 
 @tensor_op
 def unbind(input: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
-    """A view for each index of a dimension, which disappears. This is what a `for` loop gets."""
+    """A view for each index of a dimension, which disappears. This is what a `for` loop gets.
+
+    >>> torch.arange(6).view(2, 3).unbind()
+    (tensor([0, 1, 2]), tensor([3, 4, 5]))
+    """
     if not input.ndim:
         raise IndexError("a 0-dim tensor has no dimension to unbind")
     dim, whole = dim_of(dim, input.ndim), input._layout()
@@ -108,5 +120,9 @@ class SplittingMethods:
     unbind = unbind
 
     def split(self: Any, split_size: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
-        """`torch.split`, whose size has another keyword here."""
+        """`torch.split`, whose size has another keyword here.
+
+        >>> torch.arange(5).split(2)
+        (tensor([0, 1]), tensor([2, 3]), tensor([4]))
+        """
         return split(self, split_size, dim)

@@ -28,7 +28,13 @@ class AsStrided(ViewOp):
 def as_strided(
     input: Tensor, size: Sequence[int], stride: Sequence[int], storage_offset: int | None = None
 ) -> Tensor:
-    """A view of the input's storage with any shape, strides and offset that stay inside it."""
+    """A view of the input's storage with any shape, strides and offset that stay inside it.
+
+    >>> torch.arange(4).as_strided((3, 2), (1, 1))
+    tensor([[0, 1],
+            [1, 2],
+            [2, 3]])
+    """
     offset = input._offset if storage_offset is None else integer(storage_offset, "the offset")
     part = Layout(tuple_of(size, "the sizes"), tuple_of(stride, "the strides"), offset)
     if len(part.shape) != len(part.strides) or min(0, offset, *part.shape, *part.strides) < 0:

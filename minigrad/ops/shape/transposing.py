@@ -36,7 +36,11 @@ class Permute(ViewOp):
 
 @tensor_op
 def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
-    """A view whose dimensions are the input's, in the given order."""
+    """A view whose dimensions are the input's, in the given order.
+
+    >>> torch.permute(torch.zeros(2, 3, 4), (2, 0, 1)).shape
+    torch.Size([4, 2, 3])
+    """
     given = tuple_of(dims, "the dims")
     ordered = tuple([dim_of(dim, input.ndim) for dim in given]) if len(given) == input.ndim else ()
     if len(given) != input.ndim or len(set(ordered)) != input.ndim:
@@ -88,7 +92,13 @@ def transpose(input: Tensor, dim0: int, dim1: int) -> Tensor:
 
 @tensor_op
 def t(input: Tensor) -> Tensor:
-    """The transpose of a matrix, as a view. A vector stays as it is."""
+    """The transpose of a matrix, as a view. A vector stays as it is.
+
+    >>> torch.arange(6).view(2, 3).t()
+    tensor([[0, 3],
+            [1, 4],
+            [2, 5]])
+    """
     if input.ndim > 2:
         raise RuntimeError(f"t() is for up to 2 dims, not {input.ndim}; use transpose(dim0, dim1)")
     return apply(T, input, 0, dim_of(-1, input.ndim))
@@ -109,7 +119,13 @@ class TransposingMethods:
 
     @property
     def T(self: Any) -> Tensor:
-        """A view with the dimensions in reverse order: the transpose of a matrix."""
+        """A view with the dimensions in reverse order: the transpose of a matrix.
+
+        >>> torch.arange(6).view(2, 3).T
+        tensor([[0, 3],
+                [1, 4],
+                [2, 5]])
+        """
         if self.ndim != 2:
             warn(
                 f"x.T is meant for matrices, and deprecated for shape {tuple(self.shape)}. Make a "
