@@ -155,6 +155,8 @@ def add_at(target: Array, key: Any, values: Array) -> None:
 
 def _cells_at(shape: Shape, key: tuple[Any, ...]) -> Array:
     """`arange(size).reshape(shape)[key]`, in time and memory that go by the result's size."""
+    if len(shape) == 1:
+        return key[0]  # `add.at` counts a negative one from the end, too
     if math.prod(shape) <= 4096:
         return np.arange(math.prod(shape), dtype=np.intp).reshape(shape)[key]
     cells: Array = 0
