@@ -1,6 +1,7 @@
 """Modules, layers, losses and whole training runs, against PyTorch."""
 
 import inspect
+import random
 import warnings
 from collections import OrderedDict
 
@@ -221,3 +222,55 @@ def test_loss_curves(make, seed):
     )
     assert len(ours) == 20
     np.testing.assert_allclose(ours, theirs, rtol=2e-5)
+
+
+def random_window_call(draw):
+    """A call of an op with sliding windows, whose options may or may not fit together."""
+
+    def two(low, high):
+        return draw.randint(low, high), draw.randint(low, high)
+
+    image, (height, width) = f"x(2, 4, *{two(3, 8)})", two(1, 4)
+    sliding, ceil = f"{two(1, 3)}, {two(0, 2)}", draw.choice([True, False])
+    mode = draw.choice(["nearest", "nearest-exact", "area", "bilinear", "bicubic"])
+    return draw.choice(
+        [
+            f"F.conv2d({image}, x(2, 2, {height}, {width}), x(2), {sliding}, {two(1, 2)}, 2)",
+            f"F.conv_transpose2d({image}, x(4, 1, {height}, {width}), None, {sliding}, "
+            f"{two(0, 1)}, {draw.choice([1, 2, 4])}, {two(1, 2)})",
+            f"F.max_pool2d({image}, {two(2, 4)}, {sliding}, {two(1, 2)}, {ceil})",
+            f"F.avg_pool2d({image}, {two(2, 4)}, {sliding}, {ceil}, {draw.random() < 0.5})",
+            f"F.adaptive_avg_pool2d({image}, {two(1, 9)})",
+            f"F.interpolate({image}, {two(1, 20)}, mode={mode!r})",
+            f"F.pad({image}, {two(-1, 3) + two(0, 4)}, {draw.choice(PAD_MODES)!r})",
+        ]
+    )
+
+
+PAD_MODES = ["constant", "reflect", "replicate", "circular"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_windows_with_random_options(seed):
+    draw = random.Random(seed)
+    for call in [random_window_call(draw) for _ in range(60)]:
+        print(call)  # shown if it fails
+        try:
+            *_, theirs = observe(torch, call)
+        except RuntimeError:
+            with pytest.raises(RuntimeError):
+                cases.run(minigrad, call)
+            continue
+        for our, their in zip(observe(minigrad, call)[2], theirs, strict=True):
+            np.testing.assert_allclose(our.tolist(), their.tolist(), rtol=1e-3, atol=2e-3)
+
+
+def test_an_encoder_that_only_predicts_leaves_zeros_at_the_padding():
+    call = "nn.TransformerEncoder(nn.TransformerEncoderLayer(4, 2, 3, batch_first=True), 1)"
+
+    def outputs(library):
+        (encoder, x, padded), _ = cases.run(library, f"{call}.eval(), x(2, 3, 4), padded")
+        with library.no_grad(), warnings.catch_warnings(action="ignore"):
+            return library.stack([encoder(x, None, mask) for mask in (padded, padded.flip(1))])
+
+    assert_same(*map(outputs, LIBRARIES))

@@ -24,7 +24,6 @@ from minigrad.extend import (
     enable_grad,
     modes,
     readers_place,
-    renamed,
     save,
     wrap,
 )
@@ -38,7 +37,7 @@ class Kernel:
     `backward(*grads, *arrays, **kept)` returns a gradient for each of the arrays.
     """
 
-    label: str  # the name of the results' grad_fn
+    label: str  # the name of the kernel's node
     formula: Any
     forward: Any
     backward: Any
@@ -47,7 +46,7 @@ class Kernel:
         """The results, for inputs given in the formula's order. An input may be None."""
         arrays = [None if tensor is None else tensor._array for tensor in inputs.values()]
         if modes.levels or not _are_usual([array for array in arrays if array is not None]):
-            return [renamed(result, self.label) for result in self.formula(*inputs.values())]
+            return list(self.formula(*inputs.values()))
         outputs, kept = QUIET.copy().run(self.forward, *arrays)
         results = [wrap(output) for output in outputs]
         if modes.grad_enabled and any(t is not None and t.requires_grad for t in inputs.values()):

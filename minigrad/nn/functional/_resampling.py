@@ -5,7 +5,8 @@ Average pooling and interpolation do this once for each dimension, and differ on
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -14,7 +15,8 @@ from minigrad.backend.arrays import Array, to_device
 from minigrad.extend import Linear, apply
 
 
-class Blend(NamedTuple):
+@dataclass
+class Blend:
     """A sparse matrix, as a list of its entries: `new[targets] += weights * old[sources]`."""
 
     old_size: int
@@ -23,10 +25,12 @@ class Blend(NamedTuple):
     targets: Array
     weights: Array
 
+    @cached_property
     def transposed(self) -> Blend:
         return Blend(self.new_size, self.old_size, self.targets, self.sources, self.weights)
 
-    def rounds(self) -> Any:
+    @cached_property
+    def rounds(self) -> list[tuple[Array, Array]]:
         """Pairs of sources and weights: every target's first term, then its second, and so on."""
         order = np.argsort(self.targets, kind="stable")
         targets = self.targets[order]
@@ -34,7 +38,7 @@ class Blend(NamedTuple):
         shape = turns.max(initial=0) + 1, self.new_size
         sources, weights = np.zeros(shape, np.int64), np.zeros(shape)
         sources[turns, targets], weights[turns, targets] = self.sources[order], self.weights[order]
-        return zip(sources, weights)
+        return list(zip(sources, weights))
 
 
 def blend(old_size: int, sources: Array, weights: Array) -> Blend:
@@ -50,6 +54,7 @@ def averages(old_size: int, starts: Array, stops: Array, divisors: Array) -> Ble
     return blend(old_size, sources, (sources < stops[:, None]) / divisors[:, None])
 
 
+@lru_cache
 def equal_shares(old_size: int, new_size: int) -> Blend:
     """The averages of `new_size` stretches that cover the old positions evenly."""
     bounds = np.arange(new_size + 1, dtype=np.int64) * old_size
@@ -72,7 +77,7 @@ class Resample(Linear):
 
     def forward(self, input: Array, dim: int, blend: Blend) -> Array:
         total = None
-        for sources, weights in blend.rounds():
+        for sources, weights in blend.rounds:
             term = self.xp.take(input, to_device(sources, self.xp), axis=dim)
             if not weights.all():  # some targets have no more terms, and 0 * inf would be NaN
                 term.swapaxes(0, dim)[to_device(np.flatnonzero(weights == 0), self.xp)] = 0
@@ -83,4 +88,4 @@ class Resample(Linear):
         return total
 
     def d_input(self, grad: Tensor, dim: int, blend: Blend) -> Tensor:
-        return apply(Resample, grad, dim, blend.transposed())
+        return apply(Resample, grad, dim, blend.transposed)

@@ -43,7 +43,7 @@ class LeakyRelu(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, slope: float) -> Array:
-        return self.xp.minimum(0, input) * slope + self.xp.maximum(0, input)
+        return self.xp.clip(input, -math.inf, 0) * slope + self.xp.clip(input, 0, math.inf)
 
     def d_input(self, grad: Tensor, input: Tensor, slope: float) -> Tensor:
         above = self.use(Gate, grad, input)
@@ -61,7 +61,9 @@ class Elu(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, alpha: float) -> Array:
-        return self.xp.expm1(self.xp.minimum(0, input)) * alpha + self.xp.maximum(0, input)
+        return self.xp.expm1(self.xp.clip(input, -math.inf, 0)) * alpha + self.xp.clip(
+            input, 0, math.inf
+        )
 
     def d_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
         above = self.use(Gate, grad, input)
@@ -97,7 +99,7 @@ class Softplus(Elementwise):
 
     def forward(self, input: Array, beta: float, threshold: float) -> Array:
         scaled = input * beta
-        smooth = self.xp.maximum(0, scaled) + self.xp.log1p(self.xp.exp(-abs(scaled)))
+        smooth = self.xp.clip(scaled, 0, math.inf) + self.xp.log1p(self.xp.exp(-abs(scaled)))
         return self.xp.where(scaled > threshold, input, smooth / beta)
 
     def d_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
@@ -115,7 +117,7 @@ class LogSigmoid(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array) -> Array:
-        return self.xp.minimum(0, input) - self.xp.log1p(self.xp.exp(-abs(input)))
+        return self.xp.clip(input, -math.inf, 0) - self.xp.log1p(self.xp.exp(-abs(input)))
 
     def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad * self.use(Sigmoid, -input)
@@ -131,7 +133,7 @@ class Gelu(Kernel):
     label = "GeluBackward0"
 
     def formula(self, x: Tensor) -> list[Tensor]:
-        return [x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf())]
+        return [renamed(x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf()), self.label)]
 
     def forward(self, x: Array) -> Any:
         chance = error_function(x * math.sqrt(0.5))
@@ -155,7 +157,7 @@ class TanhGelu(Kernel):
     a, b = math.sqrt(2 / math.pi), math.sqrt(2 / math.pi) * 0.044715
 
     def formula(self, x: Tensor) -> list[Tensor]:
-        return [x * (0.5 + 0.5 * (x * (self.a + self.b * x * x)).tanh())]
+        return [renamed(x * (0.5 + 0.5 * (x * (self.a + self.b * x * x)).tanh()), self.label)]
 
     def forward(self, x: Array) -> Any:
         chance = np.tanh((x * x * self.b + self.a) * x) * 0.5 + 0.5
@@ -184,7 +186,7 @@ class Hardtanh(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, low: float, high: float) -> Array:
-        return self.xp.minimum(high, self.xp.maximum(low, input))
+        return self.xp.clip(input, low, high)
 
     def d_input(self, grad: Tensor, input: Tensor, low: float, high: float) -> Tensor:
         return self.use(Gate, grad, ~((input <= low) | (input >= high)))

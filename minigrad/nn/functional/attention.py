@@ -57,7 +57,8 @@ def scaled_dot_product_attention(
     # So heads that were split off by view and transpose can be joined by transpose and view.
     usual = query.ndim == 4 and query.shape[:2] == key.shape[:2] and query.shape == result.shape
     if usual and not dropout_p and query.stride(-1) == 1 and not query.is_contiguous():
-        return renamed(empty_like(query).copy_(result), Attention.label)
+        laid_out = empty_like(query).copy_(result)
+        return laid_out if result.grad_fn is None else renamed(laid_out, result.grad_fn.label)
     return result
 
 
@@ -85,11 +86,14 @@ def _shape_of_scores(query: Tensor, key: Tensor, value: Tensor, mask: Tensor | N
 class Attention(Kernel):
     """The kernel takes a block of queries at a time, and never holds many scores at once."""
 
-    label = "ScaledDotProductFlashAttentionForCpuBackward0"
     budget = 2**18  # how many scores a block has
 
     def __init__(self, shape: Shape, scale: float, is_causal: bool, dropout_p: float) -> None:
         self.shape, self.scale, self.is_causal, self.dropout_p = shape, scale, is_causal, dropout_p
+        fused = len(shape) == 4  # as PyTorch's is, which otherwise ends with a matrix product
+        self.label = (
+            "ScaledDotProductFlashAttentionForCpuBackward0" if fused else "UnsafeViewBackward0"
+        )
 
     def formula(
         self, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None

@@ -149,7 +149,7 @@ class Windowed(Op):
 
     def blocks(self, seen: Array) -> Iterator[tuple[Any, ...]]:
         """Keys for some windows at a time: few enough for the cache, but a wide enough matrix."""
-        budget = 2**17 if self.xp is np else 2**26
+        budget = 2**18 if self.xp is np else 2**26
         count = max(budget // max(math.prod(seen.shape[:3]), 1), 512)
         return ((..., *block) for block in blocks_of(seen.shape[3:], count))
 
@@ -162,7 +162,7 @@ class Filtering(Windowed):
     """An op of an input and filters, with an optional bias for each channel of its result."""
 
     def d_bias(self, grad: Tensor) -> Tensor:
-        return grad.sum((2, 3)).sum(0)
+        return grad.sum(0).sum((1, 2))
 
     def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
         (input, weight, _, *options), (d_input, d_weight, d_bias) = args, tangents
@@ -208,8 +208,9 @@ class TransposedConvolution(Filtering):
         seen = windows.view(padded)
         filters = weight.reshape(groups, len(weight) // groups, -1)
         for block in self.blocks(seen):
-            pixels = seen[block]
-            stamps = filters.mT @ self.columns(input.swapaxes(0, 1)[block], groups)
+            pixels, responses = seen[block], self.columns(input.swapaxes(0, 1)[block], groups)
+            # With one filter to a group, the product has nothing to add up, and `@` is slow at it.
+            stamps = filters.mT * responses if len(weight) == groups else filters.mT @ responses
             stamps = stamps.reshape(pixels.shape)
             for i, j in itertools.product(*map(range, windows.kernel)):
                 under_cell = pixels[:, i, j]  # one cell at a time, since the windows overlap

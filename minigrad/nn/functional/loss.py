@@ -116,7 +116,7 @@ class Huber(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, delta: float) -> Array:
-        slope = self.xp.minimum(delta, self.xp.maximum(-delta, input))
+        slope = self.xp.clip(input, -delta, delta)
         return (input - 0.5 * slope) * slope
 
     def d_input(self, grad: Tensor, input: Tensor, delta: float) -> Tensor:
@@ -312,10 +312,13 @@ def _label_loss(
         _check_class_weight(weight, rows.shape[1])
         if weight.dtype != rows.dtype or weight.requires_grad:
             raise RuntimeError(f"Class weights must be {rows.dtype}, and must not require grad.")
-        rows, counts = rows * weight, pick(weight.expand_as(rows), labels) * kept
     picked = pick(rows, labels)
+    if weight is not None:
+        counts = weight[labels] * kept
+        picked = picked * counts
     if smoothing:
-        picked = (1 - smoothing) * picked + smoothing * rows.mean(1)
+        spread = (rows if weight is None else rows * weight).mean(1)
+        picked = (1 - smoothing) * picked + smoothing * spread
     losses = where(kept, -picked, 0)
 
     if reduction == "mean":

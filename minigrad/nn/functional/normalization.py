@@ -195,7 +195,7 @@ class Normalize(Kernel):
             x = x * weight.reshape(self.weight_shape)
         if bias is not None:
             x = x + bias.reshape(self.weight_shape)
-        return [reshape_temporary(x.type_as(input), input.shape)]
+        return [renamed(reshape_temporary(x.type_as(input), input.shape), self.label)]
 
     def forward(self, input: Array, weight: Array, bias: Array) -> Any:
         x = np.ascontiguousarray(input).reshape(self.shape)
@@ -231,4 +231,6 @@ def _total(a: Array, b: Array, dims: Shape) -> Array:
         terms = np.vecdot(a, np.ones(a.shape[-1], a.dtype) if b is None else b)[..., None]
     else:
         terms = a if b is None else a * b
-    return terms.sum(dims, keepdims=True)
+    # NumPy adds rows one after another, and over very many float32 would round much away.
+    wide = np.float64 if 0 in dims and len(terms) > 4096 else None
+    return terms.sum(dims, dtype=wide, keepdims=True).astype(a.dtype, copy=False)

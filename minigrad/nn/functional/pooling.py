@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import itertools
 import math
 from collections.abc import Sequence
@@ -10,11 +11,11 @@ from typing import Any
 import numpy as np
 
 from minigrad._tensor import Tensor
-from minigrad.backend.arrays import Array, add_at, library_of, to_device
+from minigrad.backend.arrays import Array, library_of, to_device
 from minigrad.backend.layout import Shape
 from minigrad.extend import Args, Linear, apply, renamed, wrap
 from minigrad.nn._arguments import Pair, check_images, pair
-from minigrad.nn.functional._resampling import averages, equal_shares, resample
+from minigrad.nn.functional._resampling import Blend, averages, equal_shares, resample
 from minigrad.nn.functional._windows import Sizes, Windows, windows_over
 from minigrad.ops.arguments import check_floating
 from minigrad.ops.spellings import public
@@ -85,14 +86,20 @@ def avg_pool2d(
         raise RuntimeError("divisor_override is what each sum is divided by, so it cannot be 0.")
     kernel, step = _kernel_and_stride(kernel_size, stride)
     windows = _pooling_windows(input, kernel, step, pair("padding", padding), (1, 1), ceil_mode)
-    blends = []
-    for n, k, s, p, _, count in zip(*windows):
-        firsts = np.arange(count, dtype=np.int64) * s - p
-        starts, stops = np.maximum(firsts, 0), np.minimum(firsts + k, n)
-        divisors = np.minimum(firsts + k, n + p) - firsts if count_include_pad else stops - starts
-        blends.append(averages(n, starts, stops, np.ones(count) if divisor_override else divisors))
+    counted = "nothing" if divisor_override else "padding" if count_include_pad else "pixels"
+    blends = [
+        _window_averages(n, k, s, p, count, counted) for n, k, s, p, _, count in zip(*windows)
+    ]
     result = resample(input, blends)
     return renamed(result / divisor_override if divisor_override else result, "AvgPool2DBackward0")
+
+
+@functools.lru_cache
+def _window_averages(n: int, k: int, s: int, p: int, count: int, counted: str) -> Blend:
+    firsts = np.arange(count, dtype=np.int64) * s - p
+    starts, stops = np.maximum(firsts, 0), np.minimum(firsts + k, n)
+    sizes = np.minimum(firsts + k, n + p) - firsts if counted == "padding" else stops - starts
+    return averages(n, starts, stops, np.ones(count) if counted == "nothing" else sizes)
 
 
 @public
@@ -150,9 +157,9 @@ def _places(winner: Array, windows: Windows) -> Array:
     # For each direction, a table of the pixel under each window's each cell. Padding can win only
     # in a window of nothing but -inf, as its first cell: that stands for the first real pixel.
     tables = []
-    for _, k, s, p, d, count in zip(*windows):
+    for n, k, s, p, d, count in zip(*windows):
         pixels = np.arange(count, dtype=np.int64)[:, None] * s - p + np.arange(k) * d
-        tables.append(np.where(pixels < 0, pixels % d, pixels))
+        tables.append(np.minimum(np.where(pixels < 0, pixels % d, pixels), n - 1))
     rows, columns = (to_device(table, xp) for table in tables)
     if any(windows.padding):
         down, across = (xp.arange(count, dtype="int64") for count in windows.grid)
@@ -187,7 +194,7 @@ class PutBack(Linear):
 
     def forward(self, input: Array, places: Array, shape: Shape) -> Array:
         result = self.xp.zeros(shape, dtype=input.dtype)
-        add_at(result.reshape(-1), (places.reshape(-1),), input.reshape(-1))
+        self.xp.add.at(result.reshape(-1), places.reshape(-1), input.reshape(-1))
         return result
 
     def d_input(self, grad: Tensor, places: Tensor) -> Tensor:

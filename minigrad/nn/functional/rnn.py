@@ -76,20 +76,18 @@ class Lstm(Kernel):
         length, (batch, size) = len(xs), hidden.shape
         hiddens, cells = (np.empty((length + 1, batch, size), xs.dtype) for _ in range(2))
         hiddens[0], cells[0] = hidden, cell
-        gates = np.empty((length, 4, batch, size), xs.dtype)  # each gate in one piece of memory
-        transposed = np.ascontiguousarray(weight.T)
-        for t in range(length):
-            scores = hiddens[t] @ transposed
-            scores += xs[t]
-            if bias is not None:
-                scores += bias
-            gates[t] = scores.reshape(batch, 4, size).swapaxes(0, 1)
-            write, forget, new, read = gates[t]
-            _sigmoid_in_place(gates[t, :2])
-            _sigmoid_in_place(read)
-            np.tanh(new, out=new)
-            cells[t + 1] = forget * cells[t] + write * new
-            hiddens[t + 1] = read * np.tanh(cells[t + 1])
+        # sigmoid(x) is (1 + tanh(x / 2)) / 2, so one tanh can serve all four gates.
+        factor = np.repeat(np.array([0.5, 0.5, 1, 0.5], xs.dtype), size)
+        offset, transposed = 1 - factor, np.ascontiguousarray(weight.T) * factor
+        gates = np.ascontiguousarray((xs if bias is None else xs + bias) * factor)
+        write, forget, new, read = np.split(gates, 4, axis=2)
+        for t, now in enumerate(gates):
+            now += hiddens[t] @ transposed
+            np.tanh(now, out=now)
+            now *= factor
+            now += offset
+            cells[t + 1] = forget[t] * cells[t] + write[t] * new[t]
+            hiddens[t + 1] = read[t] * np.tanh(cells[t + 1])
         results = [hiddens[1:].copy(), hiddens[-1].copy(), cells[-1].copy()]
         return results, {"gates": gates, "hiddens": hiddens, "cells": cells}
 
@@ -97,26 +95,21 @@ class Lstm(Kernel):
         self, d_outputs: Array, d_hidden: Array, d_cell: Array, *inputs: Array, **kept: Array
     ) -> Any:
         (xs, *_, weight, _), cells = inputs, kept["cells"]
-        d_xs = np.empty(xs.shape, xs.dtype)
+        write, forget, new, read = np.split(kept["gates"], 4, axis=2)
+        squashed = np.tanh(cells[1:])
+        # The local slopes wait for no gradient, so they are computed for all steps at once. Those
+        # of the first three gates lead to the cell state, and the last one's to the hidden state.
+        d_gates = np.empty((*squashed.shape[:2], 4, squashed.shape[2]), xs.dtype)
+        d_gates[:, :, 0] = (1 - write) * write * new
+        d_gates[:, :, 1] = (1 - forget) * forget * cells[:-1]
+        d_gates[:, :, 2] = (1 - new * new) * write
+        d_gates[:, :, 3] = (1 - read) * read * squashed
+        hidden_by_cell, d_xs = (1 - squashed * squashed) * read, d_gates.reshape(xs.shape)
         for t in reversed(range(len(xs))):
-            write, forget, new, read = kept["gates"][t]
-            squashed = np.tanh(cells[t + 1])
             d_hidden = d_hidden + d_outputs[t]
-            d_cell = d_cell + d_hidden * read * (1 - squashed * squashed)
-            d_gates = [
-                d_cell * new * write * (1 - write),
-                d_cell * cells[t] * forget * (1 - forget),
-                d_cell * write * (1 - new * new),
-                d_hidden * squashed * read * (1 - read),
-            ]
-            np.concatenate(d_gates, axis=1, out=d_xs[t])
-            d_hidden, d_cell = d_xs[t] @ weight, d_cell * forget
+            d_cell = d_cell + d_hidden * hidden_by_cell[t]
+            d_xs[t] *= np.concatenate([d_cell, d_cell, d_cell, d_hidden], axis=1)
+            d_hidden, d_cell = d_xs[t] @ weight, d_cell * forget[t]
         rows = d_xs.reshape(-1, len(weight))  # every step's share of the weight, in one product
         d_weight = rows.T @ kept["hiddens"][:-1].reshape(len(rows), -1)
         return d_xs, d_hidden, d_cell, d_weight, rows.sum(0)
-
-
-def _sigmoid_in_place(x: Array) -> None:
-    np.exp(-x, out=x)
-    x += 1
-    np.divide(1, x, out=x)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,7 +13,7 @@ from minigrad.backend import dtypes
 from minigrad.extend import renamed
 from minigrad.nn._arguments import refuse_unless
 from minigrad.nn.functional._resampling import Blend, blend, equal_shares, resample
-from minigrad.ops.arguments import check_floating
+from minigrad.ops.arguments import check_floating, integers
 from minigrad.ops.spellings import tensor_op
 
 _MODES = {
@@ -59,11 +60,11 @@ def interpolate(
         )
     if input.dtype != dtypes.uint8 or not mode.startswith("nearest"):
         check_floating(input, "interpolate", NotImplementedError)
-    new = given if scale_factor is None else [int(n * factor) for n, factor in zip(old, given)]
+    new = integers((given,)) if size is not None else [int(n * f) for n, f in zip(old, given)]
     if min(*old, *new) < 1:
         raise RuntimeError(f"Sizes must be positive, but these go from {tuple(old)} to {new}.")
     exact = scale_factor is None or recompute_scale_factor
-    steps = [n / m if exact else 1 / factor for n, m, factor in zip(old, new, given)]
+    steps = [n / m if exact else 1 / float(factor) for n, m, factor in zip(old, new, given)]
     for dim, (n, m) in enumerate(zip(old, new)):  # at these sizes PyTorch ignores the factor
         if (m == n and "linear" in mode) or (
             m in (n, 2 * n) and (mode, len(old)) == ("nearest", 2)
@@ -76,6 +77,7 @@ def interpolate(
     return renamed(resample(input, blends), f"{name}{len(old)}DBackward0")
 
 
+@functools.lru_cache(typed=True)
 def _blend(mode: str, old: int, new: int, step: Any, align_corners: bool | None) -> Blend:
     """The weights along one dimension, where a new pixel is `step` old ones wide."""
     if mode == "area":

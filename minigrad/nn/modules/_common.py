@@ -59,7 +59,6 @@ class ScaleAndShift(Module):
         super().__init__()
         for name, wanted in ("weight", affine), ("bias", affine and bias):
             self.register_parameter(name, new_parameter(shape, device, dtype) if wanted else None)
-        ScaleAndShift.reset_parameters(self)
 
     def reset_parameters(self) -> None:
         """Set the scale to one and the shift to zero."""

@@ -6,6 +6,9 @@ from minigrad._tensor import Tensor
 from minigrad.nn import functional as F
 from minigrad.nn._arguments import refuse_data
 from minigrad.nn.modules._common import show, show_changed
+
+# PyTorch keeps attention in this file, and scripts import it from here.
+from minigrad.nn.modules.attention import MultiheadAttention as MultiheadAttention
 from minigrad.nn.modules.module import Module
 
 

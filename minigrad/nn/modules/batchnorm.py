@@ -37,6 +37,7 @@ class _BatchNorm(ScaleAndShift):
         }
         for name, start in statistics.items():
             self.register_buffer(name, start if track_running_stats else None)
+        self.reset_parameters()
 
     def reset_running_stats(self) -> None:
         """Forget the batches seen so far."""

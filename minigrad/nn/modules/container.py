@@ -10,6 +10,10 @@ from typing import Any, Self
 
 from minigrad.nn.modules.module import Module
 
+# PyTorch keeps these in this file, and scripts import them from here.
+from minigrad.nn.modules.parameter_containers import ParameterDict as ParameterDict
+from minigrad.nn.modules.parameter_containers import ParameterList as ParameterList
+
 
 class _Sequence(Module):
     """Children that are reached by position."""

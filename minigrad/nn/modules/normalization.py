@@ -32,6 +32,7 @@ class LayerNorm(ScaleAndShift):
         super().__init__(_as_shape(normalized_shape), elementwise_affine, bias, device, dtype)
         self.normalized_shape = _as_shape(normalized_shape)
         self.eps, self.elementwise_affine = eps, elementwise_affine
+        self.reset_parameters()
 
     def forward(self, input: Tensor) -> Tensor:
         return F.layer_norm(input, self.normalized_shape, self.weight, self.bias, self.eps)
@@ -55,6 +56,8 @@ class RMSNorm(ScaleAndShift):
         super().__init__(_as_shape(normalized_shape), elementwise_affine, False, device, dtype)
         self.normalized_shape = _as_shape(normalized_shape)
         self.eps, self.elementwise_affine = eps, elementwise_affine
+        del self.bias
+        self.reset_parameters()
 
     def forward(self, x: Tensor) -> Tensor:
         return F.rms_norm(x, self.normalized_shape, self.weight, self.eps)
@@ -82,6 +85,7 @@ class GroupNorm(ScaleAndShift):
         super().__init__([num_channels], affine, bias, device, dtype)
         self.num_groups, self.num_channels = num_groups, num_channels
         self.eps, self.affine = eps, affine
+        self.reset_parameters()
 
     def forward(self, input: Tensor) -> Tensor:
         return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)

@@ -62,25 +62,28 @@ class _TransformerLayer(Module):
         self.activation = getattr(F, activation) if isinstance(activation, str) else activation
         self.norm_first = norm_first
 
-    def _add_block(self, n: int, x: Tensor, block: Callable[[Tensor], Tensor]) -> Any:
-        norm, dropout = getattr(self, f"norm{n}"), getattr(self, f"dropout{n}")
-        return x + dropout(block(norm(x))) if self.norm_first else norm(x + dropout(block(x)))
+    def _residual(
+        self, norm: Module, block: Callable[..., Tensor], x: Tensor, *options: Any
+    ) -> Any:
+        """A residual connection: add a block's result to its input."""
+        return x + block(norm(x), *options) if self.norm_first else norm(x + block(x, *options))
 
-    def _feed_forward(self, x: Tensor) -> Any:
-        return self.linear2(self.dropout(self.activation(self.linear1(x))))
+    # The blocks have PyTorch's names, because subclasses call them and replace them.
+    def _sa_block(
+        self, x: Tensor, attn_mask: Mask, key_padding_mask: Mask, is_causal: bool = False
+    ) -> Any:
+        return self.dropout1(_attend(self.self_attn, x, x, attn_mask, key_padding_mask, is_causal))
+
+    def _ff_block(self, x: Tensor) -> Any:
+        last_dropout = getattr(self, f"dropout{len(self._attentions) + 1}")
+        return last_dropout(self.linear2(self.dropout(self.activation(self.linear1(x)))))
 
 
-def _attending(
-    attention: Module, memory: Tensor | None, mask: Mask, padding: Mask, is_causal: bool
-) -> Callable[[Tensor], Any]:
-    """A block that attends to `memory` or, without one, to its own input."""
-    options = {"attn_mask": mask, "key_padding_mask": padding, "is_causal": is_causal}
-
-    def block(x: Tensor) -> Any:
-        source = x if memory is None else memory
-        return attention(x, source, source, need_weights=False, **options)[0]
-
-    return block
+def _attend(
+    heads: Module, x: Tensor, source: Tensor, mask: Mask, padding: Mask, is_causal: bool
+) -> Any:
+    masks = {"attn_mask": mask, "key_padding_mask": padding, "is_causal": is_causal}
+    return heads(x, source, source, need_weights=False, **masks)[0]
 
 
 class TransformerEncoderLayer(_TransformerLayer):
@@ -102,8 +105,10 @@ class TransformerEncoderLayer(_TransformerLayer):
         src_key_padding_mask: Mask = None,
         is_causal: bool = False,
     ) -> Any:
-        attend = _attending(self.self_attn, None, src_mask, src_key_padding_mask, is_causal)
-        return self._add_block(2, self._add_block(1, src, attend), self._feed_forward)
+        x = self._residual(
+            self.norm1, self._sa_block, src, src_mask, src_key_padding_mask, is_causal
+        )
+        return self._residual(self.norm2, self._ff_block, x)
 
 
 class TransformerDecoderLayer(_TransformerLayer):
@@ -122,12 +127,22 @@ class TransformerDecoderLayer(_TransformerLayer):
         tgt_is_causal: bool = False,
         memory_is_causal: bool = False,
     ) -> Any:
-        attend = _attending(self.self_attn, None, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
-        recall = _attending(
-            self.multihead_attn, memory, memory_mask, memory_key_padding_mask, memory_is_causal
-        )
-        x = self._add_block(2, self._add_block(1, tgt, attend), recall)
-        return self._add_block(3, x, self._feed_forward)
+        masks = tgt_mask, tgt_key_padding_mask, tgt_is_causal
+        x = self._residual(self.norm1, self._sa_block, tgt, *masks)
+        masks = memory_mask, memory_key_padding_mask, memory_is_causal
+        x = self._residual(self.norm2, self._mha_block, x, memory, *masks)
+        return self._residual(self.norm3, self._ff_block, x)
+
+    def _mha_block(
+        self,
+        x: Tensor,
+        mem: Tensor,
+        attn_mask: Mask,
+        key_padding_mask: Mask,
+        is_causal: bool = False,
+    ) -> Any:
+        masks = attn_mask, key_padding_mask, is_causal
+        return self.dropout2(_attend(self.multihead_attn, x, mem, *masks))
 
 
 class TransformerEncoder(Module):

@@ -111,3 +111,16 @@ def test_a_result_may_be_overwritten(layer):
     x = leaf()
     expected = torch.autograd.grad(layer(x).relu().sum(), x)
     assert_close(torch.autograd.grad(layer(x).relu_().sum(), x), expected)
+
+
+def test_batch_norm_stays_exact_over_a_very_large_batch():
+    x = torch.tensor([[1000.1, 1000.3], [1000.3, 1000.1]]).repeat(100_000, 1)
+    assert F.batch_norm(x, None, None, training=True)[0].tolist() == pytest.approx(
+        [-1, 1], abs=2e-3
+    )
+
+
+def test_a_mean_squared_error_has_a_gradient_over_more_elements_than_float16_can_count(device):
+    x = torch.full((200_000,), 100.0, dtype=torch.float16, device=device, requires_grad=True)
+    F.mse_loss(x, torch.zeros_like(x)).backward()
+    assert x.grad[0].item() == pytest.approx(1e-3, rel=0.01)
