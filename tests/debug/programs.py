@@ -2,8 +2,8 @@
 
 In a program with a mistake, `# blame` marks each line that the finding may name, `# says:` is a
 pattern that it must match, and `# mend: CODE` gives a line's replacement. The comments are removed
-before it runs. A file in `scripts/` may hold several programs, each after a line `## name`; what
-comes before the first of those is the start of them all.
+before it runs. A file in `scripts/variants` holds several programs, each after a line `## name`.
+They all begin with `scripts/start.txt`.
 """
 
 import contextlib
@@ -45,10 +45,11 @@ class Program(NamedTuple):
 
 
 def _programs():
+    start = (FOLDER / "start.txt").read_text(encoding="utf-8")
     for path in sorted(FOLDER.glob("*/*.txt")):
-        start, *rest = re.split(r"^## (\w+)\n", path.read_text(encoding="utf-8"), flags=re.M)
+        whole, *rest = re.split(r"^## (\w+)\n", path.read_text(encoding="utf-8"), flags=re.M)
         if not rest:
-            yield Program(path.stem, start)
+            yield Program(path.stem, whole)
         for name, text in zip(rest[::2], rest[1::2]):
             yield Program(name, start + text)
 
