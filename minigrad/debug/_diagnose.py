@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from minigrad.debug._findings import Finding, listing, paragraph
 from minigrad.debug._mistakes import CHECKS
@@ -25,7 +25,8 @@ class Diagnosis:
 
     def show(self) -> None:
         """Print the report to stderr."""
-        sys.stdout.flush()
+        with suppress(OSError, ValueError):  # the program may have closed it
+            sys.stdout.flush()
         print(f"\n{self}", file=sys.stderr)
 
     def __repr__(self) -> str:

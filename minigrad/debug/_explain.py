@@ -1,41 +1,34 @@
 """Say in plain words what a tensor is to autograd, or what two tensors share."""
 
-import html
-import re
 import sys
-import textwrap
 from collections.abc import Callable, Iterator
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend.arrays import strided
-from minigrad.extend import AccumulateGrad, Edge, Place, edge_to, history_of, quote
+from minigrad.debug._explain_model import explain_model
+from minigrad.debug._explanation import Explanation, arrived_as_zeros, cut_seen, line
+from minigrad.debug._variables import homes, variables
+from minigrad.extend import DIAGNOSE, AccumulateGrad, Edge, OpNode, edge_to, history_of
+from minigrad.nn.modules.module import Module
+from minigrad.nn.parameter import Parameter
+from minigrad.ops.pointwise.rounding import Steps
+from minigrad.optim.optimizer import Optimizer
 from minigrad.viz.reading import is_overwritten, is_spent, reachable, unwrapped
 
 Namer: TypeAlias = Callable[[Tensor], str]
 
 
-class Explanation(str):
-    """A few short paragraphs, one to a line. It is wrapped when printed, and a list in a cell."""
-
-    def __repr__(self) -> str:
-        return "\n".join(
-            textwrap.fill(line, 80, subsequent_indent="  ") for line in self.split("\n")
-        )
-
-    __str__ = __repr__
-
-    def _repr_html_(self) -> str:
-        lines = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(self)).split("\n")
-        return "<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>"
-
-
-def explain(*tensors: Tensor, **named: Tensor) -> Explanation:
+def explain(
+    *tensors: Tensor | Module | Optimizer, **named: Tensor | Module | Optimizer
+) -> Explanation:
     """Say if a tensor is a leaf and why its `.grad` is what it is, or what two tensors share.
 
-    A tensor is called by its keyword, or else by the caller's variable that holds it.
+    A tensor is called by its keyword, or else by the caller's variable or model that holds it.
+    `explain(model)` and `explain(model, optimizer)` give a row for each parameter: its gradient,
+    whether a step would update it, and why not. Ask between `backward()` and `zero_grad()`.
 
     >>> from minigrad.debug import explain
     >>> w = torch.ones(3, requires_grad=True)
@@ -47,8 +40,18 @@ def explain(*tensors: Tensor, **named: Tensor) -> Explanation:
     Memory: shared. A write to `w` can show in `raw`, and the other way round.
     Version counter: separate...
     Graph: cut...
+    >>> model = torch.nn.Linear(4, 1)
+    >>> model(torch.ones(4)).backward()
+    >>> explain(model, torch.optim.SGD([model.weight], lr=0.1))
+    parameter  gradient  updated  why not
+    weight     norm 2    yes
+    bias       norm 1    no       not in the optimizer
+    ...
     """
-    given = [*tensors, *named.values()]
+    given: list[Any] = [*tensors, *named.values()]
+    if given and isinstance(given[0], Module) and len(given) <= 2:
+        if all(isinstance(value, Optimizer) for value in given[1:]):
+            return explain_model(*given)
     if any(value is None for value in given):
         raise TypeError(
             "explain takes one tensor or two, but got None. If that is a .grad, pass the tensor "
@@ -56,9 +59,12 @@ def explain(*tensors: Tensor, **named: Tensor) -> Explanation:
         )
     if len(given) not in (1, 2) or not all(isinstance(tensor, Tensor) for tensor in given):
         got = ", ".join(type(value).__name__ for value in given) or "nothing"
-        raise TypeError(f"explain takes one tensor or two, but got {got}")
+        raise TypeError(
+            f"explain takes one tensor or two, or a model and perhaps its optimizer, but got {got}"
+        )
     caller = sys._getframe(1)
     names = {id(given[0]): "tensor"} if len(given) == 1 else {}
+    names |= {key: home.name for key, home in homes(variables([caller])).items()}
     for scope in (caller.f_globals, caller.f_locals):  # the last to name a tensor wins
         names |= {id(value): key for key, value in scope.items() if key[:1].isalpha()}
     names |= {id(tensor): key for key, tensor in named.items()}
@@ -86,11 +92,7 @@ def _about(tensor: Tensor, name: Namer) -> Iterator[str]:
         yield f"{it} is a leaf that requires grad: no recorded op made it, so backward ends here."
         if tensor._grad is None:
             yield f"{grad} is None: no gradient has arrived since it was made or reset. " + (
-                "A graph leads to it, so a backward through that graph will fill it."
-                if tensor._accumulator and tensor._accumulator()
-                else "No graph leads to it now. If you have called backward, that loss did not "
-                f"use {it}, or used it only through a cut: `detach()`, `.data`, `no_grad`, "
-                "`item()`, `torch.tensor(...)` or an integer result."
+                _why_no_gradient(tensor)
             )
     elif tensor.requires_grad:
         yield (
@@ -99,16 +101,56 @@ def _about(tensor: Tensor, name: Namer) -> Iterator[str]:
             "through it. Take the view again, with grad mode on."
         )
     else:
-        yield f"{it} is a leaf that does not require grad: to backward it is a constant."
-        yield f"Backward will {'not fill' if tensor._grad is None else 'not change'} {grad}. " + (
-            "If it should be learned, call `requires_grad_()` on it before the forward pass. If it "
-            "was computed from a tracked tensor, the graph was cut on the way: look for "
-            "`detach()`, `.data`, `no_grad` or `torch.tensor(...)`."
-            if tensor.is_floating_point()
-            else f"Only floats have gradients, and this is {tensor.dtype}."
-        )
+        what = "a frozen parameter" if isinstance(tensor, Parameter) else "a leaf"
+        yield f"{it} is {what} that does not require grad: to backward it is a constant."
+        verb = "not fill" if tensor._grad is None else "not change"
+        yield f"Backward will {verb} {grad}. {_why_a_constant(tensor)}"
     if tensor._grad is not None:
         yield _about_grad(tensor._grad, grad)
+
+
+def _why_no_gradient(leaf: Tensor) -> str:
+    if leaf._accumulator and leaf._accumulator():
+        return "A graph leads to it, so a backward through that graph will fill it."
+    if cut := cut_seen(leaf):
+        return f"No graph leads to it now. One was cut by {cut}."
+    if leaf._accumulator is None:
+        return (
+            "No graph leads to it, and none ever has. It is not frozen, so either it has not been "
+            f"used, or only under `no_grad` or through `detach()` or `.data`. {DIAGNOSE}"
+        )
+    return (
+        "No graph leads to it now, though it has been used with recording on. If you have called "
+        f"backward since the last reset, that loss did not use it, or the graph was cut. {DIAGNOSE}"
+    )
+
+
+def _why_a_constant(tensor: Tensor) -> str:
+    if isinstance(tensor, Parameter) and tensor.is_floating_point():
+        return "To train it, call `requires_grad_()` on it before the forward pass."
+    if cut := cut_seen(tensor):
+        return f"It was computed from a tracked tensor, and the graph was cut by {cut}."
+    if not tensor.is_floating_point():
+        return f"Only floats have gradients, and this is {tensor.dtype}."
+    return (
+        "A tensor does not remember why it has no graph. If it was computed from a model, then "
+        "every parameter is frozen, or it ran under `no_grad`, or the graph was cut, as by "
+        "`detach()` or `torch.tensor(...)`. `requires_grad_()` would only hide that: it is for "
+        f"values that you made yourself, and want to learn. {DIAGNOSE}"
+    )
+
+
+def _behind_steps(edge: Edge) -> tuple[str, set[AccumulateGrad]]:
+    """The leaves that every path reaches through an op such as `round`, and one such op."""
+    label, open_nodes, pending = "", set(), [edge.node]
+    while pending:
+        node = pending.pop()
+        if isinstance(node, OpNode) and isinstance(node.op, Steps):
+            label = node.label
+        elif node not in open_nodes:
+            open_nodes.add(node)
+            pending += [edge.node for edge in node.edges if edge]
+    return label, {x for x in reachable([edge]) if isinstance(x, AccumulateGrad)} - open_nodes
 
 
 def _about_result(tensor: Tensor, edge: Edge, name: Namer) -> Iterator[str]:
@@ -125,14 +167,21 @@ def _about_result(tensor: Tensor, edge: Edge, name: Namer) -> Iterator[str]:
     elif tensor._retains_grad:
         waiting = ", but no gradient has arrived since" if tensor._grad is None else ""
         yield f"`retain_grad()` was called on it, so backward fills {grad}{waiting}."
+    label, blocked = _behind_steps(edge)
+    if blocked:
+        those = _list_of_leaves([node.variable for node in blocked], name).removeprefix(", from ")
+        yield (
+            f"Every path to {those} goes through a step function such as `{label}`, whose "
+            "derivative is zero. The graph is not cut, but only zeros will arrive there."
+        )
     if freed := next((node for node in nodes if is_spent(node)), None):
-        yield f"Its graph cannot run again: `{freed.label}` was freed by {_line(freed.freed_at)}."
+        yield f"Its graph cannot run again: `{freed.label}` was freed by {line(freed.freed_at)}."
     kept = [(op, saved) for op in map(unwrapped, nodes) for saved in op.saved]
     if lost := [(op, saved) for op, saved in kept if is_overwritten(saved)]:
         op, saved = lost[0]
         yield (
             f"Its graph is damaged: `{op.label}` saved `{saved.name}`, which was overwritten by "
-            f"{_line(saved.counter.last_write)}. Backward will raise if it needs that tensor."
+            f"{line(saved.counter.last_write)}. Backward will raise if it needs that tensor."
         )
 
 
@@ -140,10 +189,15 @@ def _about_grad(grad: Tensor, it: str) -> str:
     text = f"{it} holds the sum of all gradients that have arrived since it was last reset."
     if writes := grad._counter.version:
         times = "once" if writes == 1 else f"{writes} times"
-        text += f" It has been changed in place {times}, last by {_line(grad._counter.last_write)}."
+        text += f" It has been changed in place {times}, last by {line(grad._counter.last_write)}."
     values = grad._host()
     if bad := np.count_nonzero(~np.isfinite(values)):
         text += f" It has NaN or inf in {bad} of {values.size} places, which adding cannot undo."
+    elif arrived_as_zeros(grad):
+        text += (
+            " It is all zeros, and has not been zeroed. So the graph is not cut, and the derivative"
+            " is zero: at a minimum, or through `round`, `sign`, a ReLU that is off or the like."
+        )
     elif values.size and not values.any():
         text += " It is all zeros: it was zeroed, or the gradients that arrived add up to zero."
     return text
@@ -234,8 +288,3 @@ def _list_of_leaves(leaves: list[Tensor], name: Namer) -> str:
 
 def _grad_of(name: str) -> str:
     return name.removesuffix("`") + ".grad`"
-
-
-def _line(place: Place | None) -> str:
-    where, _, code = quote(place).strip().partition(":  ")
-    return f"`{code}` ({where})" if code else where

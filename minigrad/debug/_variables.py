@@ -21,6 +21,7 @@ class Home(NamedTuple):
     model: int | None = None  # the id of the outermost module that it is in
     registered: bool = False  # whether that module's `parameters()` has it
     container: str = ""  # "list" or "dict", if one of those hides it from the module
+    is_evaluating: bool = False  # whether its layer is in `eval` mode
 
 
 def variables(frames: Iterable[FrameType]) -> Iterator[tuple[str, Any]]:
@@ -42,11 +43,10 @@ def homes(named: Iterable[tuple[str, Any]]) -> dict[int, Home]:
     models.sort(key=lambda pair: (-len(list(pair[1].modules())), pair[0] == "self"))
     for name, model in models:
         name = type(model).__name__ if name == "self" else name
-        for tensor, home in _inside(model, Home(name, id(model), True), set()):
-            if id(tensor) not in found or (home.registered and not found[id(tensor)].registered):
-                found.setdefault(id(tensor), home)
-                if found[id(tensor)].model == home.model:
-                    found[id(tensor)] = home
+        for tensor, home in tensors_in(model, Home(name, id(model), True), set()):
+            earlier = found.setdefault(id(tensor), home)
+            if home.registered and not earlier.registered and earlier.model == home.model:
+                found[id(tensor)] = home
     held = [pair for name, value in named if not _is_module(value) for pair in parts(name, value)]
     for name, value in [*named, *held]:
         if issubclass(type(value), Tensor):
@@ -74,20 +74,22 @@ def _is_module(value: Any) -> bool:
     return issubclass(type(value), Module) and "_modules" in vars(value)
 
 
-def _inside(value: Any, home: Home, seen: set[int]) -> Iterator[tuple[Tensor, Home]]:
+def tensors_in(value: Any, home: Home, seen: set[int]) -> Iterator[tuple[Tensor, Home]]:
+    """Every tensor in a module, whether or not it is registered. `home` is the module's own."""
     if issubclass(type(value), Tensor):
         yield value, home
     elif id(value) in seen:
         return
     elif _is_module(value):
         seen.add(id(value))
+        home = home._replace(is_evaluating=not value.training)
         for key, member in [*value._parameters.items(), *value._modules.items()]:
             name = f"{home.name}[{key}]" if key.isdigit() else f"{home.name}.{key}"
-            yield from _inside(member, home._replace(name=name), seen)
+            yield from tensors_in(member, home._replace(name=name), seen)
         for name, member in parts(home.name, value):
-            yield from _inside(member, home._replace(name=name, registered=False), seen)
+            yield from tensors_in(member, home._replace(name=name, registered=False), seen)
     elif issubclass(type(value), list | tuple | dict):
         seen.add(id(value))
         container = "dict" if isinstance(value, dict) else "list"
         for name, member in parts(home.name, value):
-            yield from _inside(member, home._replace(name=name, container=container), seen)
+            yield from tensors_in(member, home._replace(name=name, container=container), seen)

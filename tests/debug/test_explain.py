@@ -160,9 +160,9 @@ def test_an_overwritten_tensor_is_reported_before_backward():
 def test_the_leaves_of_a_model():
     model = torch.nn.Linear(3, 2)
     y = model(torch.ones(3))
-    assert ", from 2 unnamed leaves." in explain(y)
+    assert ", from the leaves `model.bias` and `model.weight`." in explain(y)
     w = model.weight  # noqa: F841
-    assert ", from the leaves `w` and 1 more." in explain(y)
+    assert ", from the leaves `model.bias` and `w`." in explain(y)
 
 
 def test_a_grad_that_is_none_is_told_how_to_ask():

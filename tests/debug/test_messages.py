@@ -230,3 +230,42 @@ def test_in_a_jupyter_kernel(tmp_path, monkeypatch):
     assert "In[1], line 3:  y = x.exp()\n" in replies[2]["evalue"]
     assert "In[2], line 2:  y += 1\n" in replies[2]["evalue"]
     assert "In[4], line 2:  z.backward()\n" in replies[4]["evalue"]
+
+
+def carry_a_state(retain_graph):
+    cell, state = torch.nn.Linear(2, 2), torch.ones(2)
+    optimizer = torch.optim.SGD(cell.parameters())
+    for _ in range(3):
+        state = cell(cell(state)).tanh()
+        state.sum().backward(retain_graph=retain_graph)
+        optimizer.step()
+
+
+@pytest.mark.parametrize("retain_graph", [False, True])
+def test_a_carried_state_is_told_to_detach(retain_graph):
+    message = message_of(lambda: carry_a_state(retain_graph))
+    assert "hidden state" in message and "detach()" in message and "--diagnose" in message
+    assert "move the" not in message and "GAN" not in message
+
+
+@pytest.mark.parametrize("product", [torch.nn.functional.linear, lambda x, w: x @ w.t()])
+def test_a_critic_that_steps_too_soon_is_not_told_to_clone(product):
+    weight = torch.ones(1, 3, requires_grad=True)
+    score = product(leaf()[None], weight).sum()
+    score.backward(retain_graph=True)
+    torch.optim.SGD([weight]).step()
+    message = message_of(score.backward)
+    assert "Run that forward pass again" in message and "hidden state" not in message
+    assert "write to a clone()" not in message
+
+
+def test_a_fake_that_is_not_detached_is_told_so():
+    fake = leaf().exp()
+    fake.sum().backward()
+    message = message_of(fake.mean().backward)
+    assert "give it a detach()" in message and "hidden state" not in message
+
+
+def test_a_cut_loss_is_not_told_to_require_grad():
+    message = message_of(leaf().detach().sum().backward)
+    assert "would only hide this" in message and "--diagnose" in message

@@ -10,12 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from minigrad._tensor import Tensor
-from minigrad.debug._findings import Finding, finding
+from minigrad.debug._findings import Finding, Line, finding
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
 from minigrad.extend import Args, BackwardPass, Edge, Elementwise, Op
+from minigrad.nn.functional.loss import MseLoss
+from minigrad.ops.shape.reshaping import Unsqueeze
 
-_MEETINGS = ("Sub", "Add", "Mul", "Div")
+_DIFFERENCES = ("Sub", "MseLoss")
+_MEETINGS = {*_DIFFERENCES, "Add", "Mul", "Div"}
 _KERNELS = ("Exp", "Sin", "Cos", "Tanh", "Sigmoid", "Reciprocal", "Rsqrt")
 _AVERAGES = ("Sum", "SumAlong", "Mean", "Norm")
 _NEUTRAL = ("ToCopy", "Clone", "View", "ReshapeAlias", "Squeeze", "Alias")
@@ -36,20 +39,24 @@ class Broadcast(Check):
         super().__init__(run)
         self.tables: dict[Site, _Table] = {}
         self.bits = 0
+        self.unsqueezed: tuple[int, Line] | None = None  # the latest column, by id, and its line
         self.meant = 0  # the mark of a table that is plainly meant, and vouches for the others
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         if self.run.last_marks & self.bits:
             self._follow(op, args, result)
-        shape = result._array.shape
-        if len(shape) == 2 and shape[0] == shape[1] > 1 and type(op).__name__ in _MEETINGS:
-            shapes = {arg._array.shape: arg for arg in args if isinstance(arg, Tensor)}
-            if set(shapes) == {(shape[0], 1), (shape[0],)}:
-                self._meet(op, shapes[shape[0], 1], shapes[(shape[0],)], result)
+        if type(op) is Unsqueeze and result._array.shape[1:] == (1,):
+            self.unsqueezed = id(result), self.run.here().line
+        elif type(op).__name__ in _MEETINGS and isinstance(args[0], Tensor):
+            if isinstance(args[1], Tensor) and args[0]._array.ndim + args[1]._array.ndim == 3:
+                row, column = args[:2] if args[0]._array.ndim == 1 else (args[1], args[0])
+                if row._array.size > 1 and column._array.shape == (row._array.size, 1):
+                    self._meet(op, column, row, result)
 
     def _meet(self, op: Op, column: Tensor, row: Tensor, result: Tensor) -> None:
         run = self.run
-        is_explicit = column._edge is not None and column._edge.node.label == "UnsqueezeBackward0"
+        # `a[:, None] - b`, on one line, asks for the table.
+        is_explicit = self.unsqueezed == (id(column), run.here().line) and type(op) is not MseLoss
         of_itself = column._storage is not None and column._storage is row._storage
         if of_itself or (column._requires_grad and row._requires_grad):
             self.meant = self.meant or run.new_mark()
@@ -57,7 +64,7 @@ class Broadcast(Check):
         elif not is_explicit:
             site = run.here()
             if site not in self.tables:
-                is_difference = type(op).__name__ == "Sub"
+                is_difference = type(op).__name__ in _DIFFERENCES
                 self.tables[site] = _Table(run.new_mark(), len(row._array), is_difference)
             self.bits |= self.tables[site].bit
             run.mark(result, add=self.tables[site].bit)
@@ -69,18 +76,21 @@ class Broadcast(Check):
         tables = [arg for arg in large if run.marks_of(arg) & self.bits]
         if not tables or name in _NEUTRAL:
             return
-        others = [arg for arg in large if not run.marks_of(arg) & self.bits]
-        if name in _AVERAGES:
+        others = [x for x in large if not run.marks_of(x) & self.bits and x._array.dtype != bool]
+        if result._array.dtype == bool:
+            goes_on = False
+        elif name in _AVERAGES:
             marks = run.marks_of(tables[0])
             differences = any(x.is_difference for x in self.tables.values() if x.bit & marks)
             goes_on = result._array.size == 1 or (differences and tables[0]._requires_grad)
-        elif not isinstance(op, Elementwise) or name in _KERNELS:
+        elif not (isinstance(op, Elementwise) or name == "MseLoss") or name in _KERNELS:
             goes_on = False
         elif any(other._requires_grad for other in others):  # predictions meet a table of targets
             is_smaller = others[0]._array.size < tables[0]._array.size
-            goes_on = name == "Sub" and is_smaller and not tables[0]._requires_grad
+            goes_on = name in _DIFFERENCES and is_smaller and not tables[0]._requires_grad
         else:
-            goes_on = all(other._array.size < tables[0]._array.size for other in others)
+            is_smaller = all(other._array.size < tables[0]._array.size for other in others)
+            goes_on = not others or (is_smaller and not tables[0]._requires_grad)
         if not goes_on:
             run.mark(result, remove=self.bits)
 

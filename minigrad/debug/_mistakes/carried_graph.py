@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterator, Sequence
 
+from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding, finding, mention
+from minigrad.debug._variables import parts, variables
 from minigrad.debug._watcher.records import Note, Pass
 from minigrad.debug._watcher.run import Check, Run
-from minigrad.debug._watcher.sites import Site
+from minigrad.debug._watcher.sites import Site, readers_frames
 from minigrad.extend import BackwardPass, Edge, Node, Saved, is_parameter, line_of
 from minigrad.viz.reading import reachable
 
@@ -48,7 +51,7 @@ class CarriedGraph(Check):
         earlier = border.first_pass if border else None
         if overwritten and not is_parameter(node, overwritten):
             found = _overwritten(note, overwritten)
-        elif border and earlier and (earlier.site is now.site or self._recurs(border, now)):
+        elif border and earlier and earlier.site is now.site and earlier.loss is now.loss:
             found = self._carried(border, now, "So that call raised.")
         elif overwritten:
             found = _stepped_too_soon(note, overwritten, now)
@@ -58,25 +61,48 @@ class CarriedGraph(Check):
             return
         self.failure = str(error), found
 
+    def _newest_first(self) -> list[Node]:
+        ops = [node for node in reachable(self.roots) if node.edges]
+        return sorted(ops, key=lambda node: -node.priority)
+
     def _border(self, now: Pass, lost: Node | None) -> Note | None:
         """The newest node that an earlier pass has run, and that leads to the lost one."""
-        for node in sorted(reachable(self.roots), key=lambda node: -node.priority):
+        for node in self._newest_first():
             note = self.run.note_of(node)
             if note and note.first_pass not in (None, now):
                 if lost is None or lost is node or lost in reachable(node.edges):
                     return note
         return None
 
-    def _recurs(self, border: Note, now: Pass) -> bool:
-        """Whether the line that made it has run again for this step."""
-        notes = filter(None, map(self.run.note_of, reachable(self.roots)))
-        return any(note.site is border.site and note.first_pass in (None, now) for note in notes)
+    def _recurs(self, border: Note) -> bool:
+        """Whether the line that made it has run again since, for this step."""
+        nodes = self._newest_first()
+        newer = itertools.takewhile(lambda note: note is not border, map(self.run.note_of, nodes))
+        return any(note and note.site is border.site for note in newer)
+
+    def _holder(self, site: Site) -> str | None:
+        """The variable or attribute that has that line's latest result."""
+        named = list(variables(readers_frames()))
+        held = [part for name, value in named if name != "self" for part in parts(name, value)]
+        held += [
+            part for name, value in held if type(value) is tuple for part in parts(name, value)
+        ]
+        found = []
+        for name, value in [*held, *named]:
+            if issubclass(type(value), Tensor) and value._edge is not None:
+                if (note := self.run.note_of(value._edge.node)) and note.site is site:
+                    found.append(name)
+        attributes = [name for name in found if "." in name]
+        # Of `output, state = rnn(...)` we cannot tell which is which.
+        return attributes[0] if attributes else found[0] if len(found) == 1 else None
 
     def _carried(self, border: Note, now: Pass, outcome: str) -> Finding:
-        at = border.site.calling_line
+        holder = self._holder(border.site)
+        at = border.site.line if holder and "." in holder else border.site.calling_line
         inside = "" if border.site.line == at else f" (on {mention(border.site.line, at)})"
+        inside += f", which `{holder}` holds," if holder else ""
         backward = f"the backward call on {mention(now.site.line, at)}"
-        if self._recurs(border, now):
+        if self._recurs(border):
             observed = f"What this line computes{inside} is carried into the next step"
             fix = (
                 "Cut its history between the steps, as in `state = state.detach()`, or start it "
@@ -91,7 +117,7 @@ class CarriedGraph(Check):
         return finding(
             at,
             "carried-graph",
-            f"{observed}, with its graph, which {backward} has been through before. {outcome}",
+            f"{observed} with its graph, and {backward} has been through that before. {outcome}",
             "That graph belongs to the parameters as they were, and what it saved is freed or out "
             "of date. The update is not at fault.",
             fix,

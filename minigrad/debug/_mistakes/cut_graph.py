@@ -16,7 +16,6 @@ from minigrad.debug._watcher.source import switch_around
 from minigrad.extend import Args, BackwardPass, Edge, Op
 
 _EXPORTERS = ("_only_value", "tolist", "numpy", "_scalar_in")
-_IMPORTERS = ("tensor", "from_numpy", "__array_wrap__", "__init__", "__call__")
 _COMPARISONS = {"Eq": "==", "Ne": "!=", "Lt": "<", "Le": "<=", "Gt": ">", "Ge": ">="}
 _SPELLINGS = {
     "data": "`.data`",
@@ -57,19 +56,13 @@ class CutGraph(Check):
         if type(values) is float and len(self.numbers) < 64:
             self.numbers[id(values)] = values, marks
 
-    def tensor_made(self, tensor: Tensor) -> None:
-        if not (self.exports or self.arrays):
-            return
-        frame = sys._getframe(1)
-        while frame.f_code.co_name != "wrap" and frame.f_back:
-            frame = frame.f_back
-        if (maker := frame.f_back) and maker.f_code.co_name in _IMPORTERS:
-            marks = self.arrays
-            for exported, count in self.exports.items():
-                if tensor._array.size == 1 or count % max(tensor._array.size, 1) == 0:
-                    marks |= exported
-            made = maker.f_locals["self"] if maker.f_code.co_name == "__init__" else tensor
-            self.run.set_marks_of_new(made, marks)
+    def data_imported(self, tensor: Tensor, size: int) -> None:
+        marks = self.arrays
+        for exported, count in self.exports.items():
+            # By the size, so that the next batch is not taken for the loss just printed.
+            if count % max(size, 1) == 0:
+                marks |= exported
+        self.run.set_marks_of_new(tensor, marks)
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         if self.numbers:
@@ -99,6 +92,8 @@ class CutGraph(Check):
         for leaf in run.leaves:
             if leaf.arrivals or leaf.updates or leaf.bit & run.explained or not run.is_wanted(leaf):
                 continue
+            if leaf.is_given and any(other.is_trained for other in run.leaves):
+                continue  # a pretrained part, held still by the cut
             cuts = [cut for cut in run.cuts_in(self.in_losses) if cut.leaves & leaf.bit]
             if cuts and not self._only_lacks_backward(leaf, cut := _likeliest(cuts)):
                 culprits.setdefault(_line(cut), cut)

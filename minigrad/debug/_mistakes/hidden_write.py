@@ -13,7 +13,7 @@ from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
 from minigrad.debug._watcher.values import fingerprint
 from minigrad.debug._watching import add_audit
-from minigrad.extend import Args, Node, Op, Saved, Storage
+from minigrad.extend import Args, Array, Node, Op, Saved
 
 
 class HiddenWrite(Check):
@@ -21,9 +21,9 @@ class HiddenWrite(Check):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
-        # For each storage, the last line that wrote to it or handed it to NumPy, and which it was.
-        self.touched: weakref.WeakKeyDictionary[Storage, tuple[Site, str]]
-        self.touched = weakref.WeakKeyDictionary()
+        # By the id of the array that owns some memory: the last line that wrote to that memory or
+        # handed it to NumPy, and which of the two it did.
+        self.touched: dict[int, tuple[Site, str]] = {}
         self.found: dict[tuple[Site, str], tuple[Site, str]] = {}
 
     def tensor_saved(self, node: Node, saved: Saved) -> None:
@@ -35,15 +35,21 @@ class HiddenWrite(Check):
                 add_audit(saved, audit)
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
-        if result is args[0] and result._storage is not None:
-            self.touched[result._storage] = self.run.here(), "write"
+        if result is args[0] and result._storage is not None and not result._requires_grad:
+            self._touch(result, "write")
 
     def data_set(self, tensor: Tensor, data: Tensor) -> None:
-        self.touched[data.untyped_storage()] = self.run.here(), "write"
+        self._touch(data, "write")
 
     def values_read(self, tensor: Tensor, values: Any) -> None:
-        if values is tensor._array and (site := self.run.here()).entry in ("numpy", "as_array"):
-            self.touched[tensor.untyped_storage()] = site, "numpy"
+        if values is tensor._array and self.run.here().entry in ("numpy", "as_array"):
+            self._touch(tensor, "numpy")
+
+    def _touch(self, tensor: Tensor, how: str) -> None:
+        owner = _owner(tensor._array)
+        if id(owner) not in self.touched:
+            weakref.finalize(owner, self.touched.pop, id(owner), None).atexit = False
+        self.touched[id(owner)] = self.run.here(), how
 
     def _compare(self, before: int, node: Node, saved: Saved) -> None:
         memory = saved.memory
@@ -51,10 +57,7 @@ class HiddenWrite(Check):
             return
         if (note := self.run.note_of(node)) is None:
             return
-        # A saved tensor may have got its storage only later, so compare the memory itself.
-        owner = _owner(memory.array)
-        culprits = [how for storage, how in self.touched.items() if _owner(storage.cells) is owner]
-        culprit = culprits[-1] if culprits else (note.site, "unknown")
+        culprit = self.touched.get(id(_owner(memory.array)), (note.site, "unknown"))
         self.found.setdefault(culprit, (note.site, node.label))
 
     def findings(self) -> Iterator[Finding]:
@@ -80,7 +83,7 @@ class HiddenWrite(Check):
             )
 
 
-def _owner(array: Any) -> Any:
-    while getattr(array, "base", None) is not None:
+def _owner(array: Array) -> Array:
+    while type(array.base) is type(array):
         array = array.base
     return array

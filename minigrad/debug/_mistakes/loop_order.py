@@ -28,6 +28,7 @@ class LoopOrder(Check):
         self.zeroed_at: dict[Site, Site] = {}
         # The rest is kept only for leaves that have not changed yet.
         self.fed = 0  # which have had a gradient that is not zero
+        self.looked_at = 0  # whose gradient the reader's own code has read
         self.holding: dict[Leaf, Site | None] = {}  # since then: the last line to read the `.grad`
         self.cleared_at: dict[Leaf, Site] = {}
         self.empty_updates: dict[Leaf, tuple[Site, int]] = {}  # where, and how many
@@ -47,7 +48,8 @@ class LoopOrder(Check):
         leaf = self.run.known_leaf(tensor)
         if leaf in self.holding and not leaf.updates and leaf is not None:
             if tensor._grad is not None and not is_zero(tensor._grad._array):
-                self.holding[leaf] = self.run.here()
+                site = self.holding[leaf] = self.run.here()
+                self.looked_at |= leaf.bit if site.entry == "grad" else 0
             elif reader := self.holding.pop(leaf):  # who zeroed it in place
                 self.cleared_at[leaf] = reader
 
@@ -130,14 +132,7 @@ class LoopOrder(Check):
             if wanted := [leaf for leaf in leaves if leaf.graphs and self.run.is_wanted(leaf)]:
                 yield from self._no_backward(wanted)
         elif fed and (last := fed[0].last_pass) and not trainer.steps:
-            # One long accumulation that was cut short, or gradients that are only looked at?
-            unused = not any(leaf.was_read for leaf in fed) and self.run.error is None
-            is_a_side_effect = any(x.was_read for x in self.run.leaves_in(last.leaves))
-            if trainer.zeroings >= 3 and not (trainer.has_own_step and fed[0].was_read):
-                if any(leaf.was_read for leaf in self.run.leaves_in(last.leaves & ~trainer.leaves)):
-                    if not any(other.steps for other in self.run.trainers.values()):
-                        return  # it is the input's gradient that is wanted
-            elif not unused or is_a_side_effect:
+            if not self._step_is_missed(trainer, fed, last):
                 return
             self.run.explained |= trainer.leaves
             made = f" of {mention(trainer.made_at, last.site.line)}" if trainer.made_at else ""
@@ -162,6 +157,19 @@ class LoopOrder(Check):
                     "Raise `lr`, and see what a scheduler makes of it.",
                     14,
                 )
+
+    def _step_is_missed(self, trainer: Trainer, fed: list[Leaf], last: Pass) -> bool:
+        """Some programs want gradients only to look at them, and use `zero_grad` to clear them."""
+        others_step = any(other.steps for other in self.run.trainers.values())
+        if self.looked_at & last.leaves and not others_step:
+            return False
+        if trainer.zeroings >= 3:
+            return not (trainer.has_own_step and fed[0].was_read)
+        # An error may have cut one long accumulation short.
+        return self.run.error is None and not any(
+            leaf.was_read and not leaf.bit & trainer.leaves
+            for leaf in self.run.leaves_in(last.leaves)
+        )
 
     def _no_backward(self, leaves: list[Leaf]) -> Iterator[Finding]:
         trainer = leaves[0].optimizer

@@ -13,7 +13,7 @@ from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding, finding, mention
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
-from minigrad.extend import Args, BackwardPass, Edge, Elementwise, Grads, Op, modes
+from minigrad.extend import Args, BackwardPass, Bilinear, Edge, Elementwise, Grads, Op, modes
 
 _SUMS = ("Add", "Sub", "Rsub", "AddScaled", "SubScaled")
 
@@ -33,6 +33,7 @@ class NoCreateGraph(Check):
         super().__init__(run)
         self.calls: dict[Site, _Call] = {}
         self.bits = 0
+        self.targets: set[int] = set()  # the latest call's inputs, by id
         self.refusal: tuple[str, int, Site] | None = None
 
     def grads_returned(self, inputs: Sequence[Tensor], grads: Grads) -> None:
@@ -44,6 +45,7 @@ class NoCreateGraph(Check):
         call = self.calls[latest.site]
         self.bits |= call.bit
         call.leaves |= latest.leaves
+        self.targets = set(map(id, inputs))
         for tensor, grad in zip(inputs, grads):
             if leaf := run.known_leaf(tensor):
                 call.inputs |= leaf.bit
@@ -60,10 +62,10 @@ class NoCreateGraph(Check):
             return True
         tensors = [arg for arg in args if isinstance(arg, Tensor)]
         others = [x for x in tensors if x._requires_grad and not run.marks_of(x) & self.bits]
-        if not others:
-            return False
+        if not others:  # with a graph, it may be a weight after an inner step
+            return isinstance(op, Bilinear) and any(x._requires_grad for x in tensors)
         if name in _SUMS:  # `w - lr * grad` and `x + step * grad`, but not `loss + penalty`
-            return any(other._edge is None for other in others)
+            return any(other._edge is None or id(other) in self.targets for other in others)
         inputs = sum(call.inputs for call in self.calls.values())
         is_coordinate = all(x._edge is None and run.leaves_of(x) & inputs for x in others)
         return not (isinstance(op, Elementwise) and is_coordinate)  # `x * du_dx`, in an equation

@@ -6,6 +6,7 @@ mark, which lasts for as long as the values are not finite.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -17,7 +18,7 @@ from minigrad.debug._findings import Finding, finding, mention
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
 from minigrad.debug._watcher.values import has_nan, is_finite, on_host
-from minigrad.extend import Args, BackwardPass, Edge, Grads, Node, Op, ViewOp
+from minigrad.extend import Args, Array, BackwardPass, Edge, Grads, Node, Op, ViewOp
 
 _LARGE = 1e12  # no sound model has such values, so its training has diverged
 _FIXES = {
@@ -36,11 +37,13 @@ class _Origin:
     site: Site
     op: str
     what: str  # "NaN" or "an infinity"
-    where: str  # "forward", "backward", or "input" if it came from outside any op
+    # "forward" or "backward"; "input" if it came from outside any op; "masked" if the forward
+    # pass hid it
+    where: str
     bit: int = 0
     passes: int = 0  # how many had run by then
     largest: float = 0.0  # of the op's finite inputs
-    infinity: _Origin | None = None  # that this NaN was made from
+    source: _Origin | None = None  # the earlier value that it was made from
 
 
 class NotFinite(Check):
@@ -58,8 +61,12 @@ class NotFinite(Check):
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         array = result._array
-        if array.dtype.kind != "f" or isinstance(op, ViewOp) or is_finite(array):
-            if self.bits and not isinstance(op, ViewOp):
+        if isinstance(op, ViewOp):  # it makes no values, but may leave the bad ones out
+            if self.run.last_marks & self.bits and is_finite(array):
+                self.run.mark(result, remove=self.bits)
+            return
+        if array.dtype.kind != "f" or is_finite(array):
+            if self.bits:
                 self.latest = self.latest if array.dtype.kind != "f" else 0
                 if self.run.last_marks & self.bits:
                     self.run.mark(result, remove=self.bits)
@@ -85,15 +92,15 @@ class NotFinite(Check):
             origin = self.origins[key] = _Origin(
                 site, _name(op.label), what, "input" if came_in else "forward", bit, self.run.passes
             )
-            sizes = [np.abs(x[np.isfinite(x)]).max(initial=0) for x in inputs]
-            origin.largest = float(max(sizes, default=0))
+            origin.largest = _largest(inputs)
             if known:
-                origin.infinity = replace(known[0], infinity=None)
+                origin.source = replace(known[0], source=None)
         return self.origins[key]
 
     def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
         self.spoiled = {}
-        marks = self.run.running[-1].marks & self.bits
+        is_loss = all(math.prod(root.shape) == 1 for root in roots)
+        marks = self.run.running[-1].marks & self.bits if is_loss else 0
         if origin := next((x for x in self.origins.values() if x.bit & marks), None):
             self._harm(origin, "the loss")
 
@@ -108,10 +115,16 @@ class NotFinite(Check):
                     origin = _Origin(note.site, _name(node.label), what, "backward")
                     origin.passes = self.run.passes - 1
                     kept = [on_host(x.array) for x in node.saved if x.array is not None]
-                    sizes = [np.abs(x[np.isfinite(x)]).max(initial=0) for x in kept]
-                    origin.largest = float(max(sizes, default=0))
+                    origin.largest = _largest(kept)
+                    origin.where = "masked" if any(map(has_nan, kept)) else "backward"
+                    origin.source = self._origin_in(node)
                 if origin is not None:
                     self.spoiled.setdefault(id(edge.node), origin)
+
+    def _origin_in(self, node: Node) -> _Origin | None:
+        """Of the values that this op made, if they were not finite either."""
+        note = self.run.note_of(node)
+        return next((x for x in self.origins.values() if note and x.bit & note.marks), None)
 
     def grad_arrived(self, tensor: Tensor, grad: Tensor) -> None:
         if self.spoiled and tensor._accumulator and (leaf := self.run.known_leaf(tensor)):
@@ -137,18 +150,28 @@ class NotFinite(Check):
 
 
 def _finding(origin: _Origin, outcome: str) -> Finding:
-    at, op, source = origin.site.line, f"`{origin.op}`", origin.infinity
+    at, op, source = origin.site.line, f"`{origin.op}`", origin.source
     when = f"after {origin.passes} backward passes" if origin.passes > 1 else "at the start"
     fix = next((text for name, text in _FIXES.items() if name in origin.op), "")
     if origin.where == "input":
         observed = f"A tensor that this line uses already holds {origin.what}, which no op made."
         fix = "Look for missing values in the data, with `isfinite()`, and drop or fill them."
+    elif origin.where == "masked":
+        start = f" It began on {mention(source.site.line, at)}." if source else ""
+        observed = (
+            f"A NaN goes through {op} on this line, and is masked out only later, so the loss is "
+            f"finite. But backward multiplies it by zero, which gives NaN.{start}"
+        )
+        fix = (
+            "Mask, replace or clamp the inputs before the op. Masking its result, as `where` does, "
+            "is too late."
+        )
     elif origin.where == "backward":
         observed = f"The loss is finite, but the derivative of {op} on this line is {origin.what}."
         fix = (
-            f"{fix} An op can have a value at a point where it has no slope. Keep its input away "
-            "from there, even in a branch that `where` does not take."
-        ).strip()
+            f"{fix or 'Keep its input away from the points where it has no finite slope.'} That "
+            "holds even in a branch that `where` does not take."
+        )
     else:
         observed = f"The first value that is not finite is {origin.what}, from {op} on this line."
         if source is not None:
@@ -173,6 +196,10 @@ def _finding(origin: _Origin, outcome: str) -> Finding:
         fix or "Keep that op's input in the range where its result is finite.",
         10,
     )
+
+
+def _largest(arrays: list[Array]) -> float:
+    return float(max([np.abs(x[np.isfinite(x)]).max(initial=0) for x in arrays], default=0))
 
 
 def _name(label: str) -> str:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding, finding, mention
@@ -20,6 +19,7 @@ class SharedState(Check):
 
     def __init__(self, run: Run) -> None:
         super().__init__(run)
+        self.of_leaves = 0  # the marks of cuts that were made at a leaf itself
         self.restored: dict[Cut, Site] = {}  # into the very parameters that it shows
         self.passed_on: dict[Cut, Site] = {}  # to another model, or to a file
         self.uses: Counter[tuple[Cut, Leaf]] = Counter()
@@ -29,16 +29,17 @@ class SharedState(Check):
             self._use(args[1], result)
 
     def data_set(self, tensor: Tensor, data: Tensor) -> None:
-        if tensor._array is not data._array or self.run.marks_of(data):
-            self._use(data, tensor)
+        self._use(data, tensor)
 
-    def values_read(self, tensor: Tensor, values: Any) -> None:
-        if tensor._storage is not None and values is tensor._array:
-            self._use(tensor, None)
+    def graph_cut(self, tensor: Tensor, alias: Tensor) -> None:
+        if self.run.known_leaf(tensor):
+            self.of_leaves |= self.run.marks_of(alias)
+        else:
+            self._use(tensor, None)  # as `save` does
 
     def _use(self, source: Tensor, target: Tensor | None) -> None:
         run = self.run
-        if source._storage is None or not (marks := run.marks_of(source)):
+        if source._storage is None or not (marks := run.marks_of(source) & self.of_leaves):
             return
         for cut in run.cuts_in(marks):
             if cut.how != "detach" or cut.clock == run.clock:

@@ -36,7 +36,7 @@ _ZERO_WEIGHTS = (
 _CAUSES = {
     **dict.fromkeys(["Round", "Floor", "Ceil", "Sign", "Trunc", "FloorDivide"], _STAIRS),
     **dict.fromkeys(["DivFloor", "DivTrunc", "RoundToDecimals"], _STAIRS),
-    **dict.fromkeys(["Relu", "Clamp", "Sigmoid", "Tanh"], _FLAT),
+    **dict.fromkeys(["Relu", "Clamp", "Hardtanh", "Sigmoid", "Tanh"], _FLAT),
     **dict.fromkeys(["Softmax", "LogSoftmax"], _CONSTANT),
     **dict.fromkeys(["Mm", "TransposedMm", "Addmm", "Mv"], _ZERO_WEIGHTS),
 }

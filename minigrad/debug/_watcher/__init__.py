@@ -2,6 +2,7 @@
 
     sites      which of the reader's lines is running
     values     quick looks at an array
+    makers     tensors that no op makes
     records    what is known of a leaf, a node, a pass, an optimizer and a cut
     lineage    which leaves and marks each tensor descends from
     run        the gradients and updates, pass by pass

@@ -8,7 +8,6 @@ starts, the marks of the loss tell what went into it.
 from __future__ import annotations
 
 import itertools
-import sys
 import weakref
 from collections import defaultdict
 from collections.abc import Sequence
@@ -16,14 +15,17 @@ from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.debug._variables import Home, homes, variables
+from minigrad.debug._watcher.makers import Listener
 from minigrad.debug._watcher.records import Cut, Leaf, Note
 from minigrad.debug._watcher.sites import Site, Sites, library_frames, readers_frames
-from minigrad.debug._watcher.values import fingerprint
-from minigrad.extend import AccumulateGrad, Args, Node, Observer, Op, line_of, modes
+from minigrad.extend import AccumulateGrad, Args, Node, Op, line_of, modes
+from minigrad.nn.functional._fused import Kernel, KernelNode
 from minigrad.nn.parameter import Parameter
+from minigrad.ops.copy import Copy
 from minigrad.ops.pointwise.arithmetic import Add, Sub
 
 _runs = itertools.count()
+_MOST_SEARCHES = 10  # for the name of a leaf that one line makes again and again
 
 
 class _Marked(weakref.ref[Tensor]):
@@ -34,9 +36,10 @@ class _Marked(weakref.ref[Tensor]):
     marks: int
 
 
-class Lineage(Observer):
+class Lineage(Listener):
     def __init__(self) -> None:
-        self.here = Sites().here
+        self.sites = Sites()
+        self.here = self.sites.here
         self.clock = 0  # goes up whenever a parameter is updated
         self.attribute = f"_note_{next(_runs)}"  # a node may outlive this run, and meet another
         self.census = [0]
@@ -125,7 +128,8 @@ class Lineage(Observer):
         leaf.tensor, leaf.shape, leaf.born = weakref.ref(tensor, died), shape, self.births
         leaf.lives += 1
         leaf.last_pass, leaf.unread, leaf.optimizer = None, [], None
-        leaf.values = 0 if is_new else fingerprint(tensor._array)  # a new one is yet to be filled
+        leaf.values = 0
+        leaf.is_placed = leaf.lives > _MOST_SEARCHES
         if is_new:
             leaf.is_given = site.entry in ("__deepcopy__", "load")
         else:
@@ -136,12 +140,18 @@ class Lineage(Observer):
         if tensor._requires_grad:
             self.leaf_of(tensor, is_new=True)
 
-    def _first_use(self, leaf: Leaf, tensor: Tensor) -> None:
-        leaf.values = leaf.values or fingerprint(tensor._array)
-        if leaf.home is None and leaf.graphs < 2:  # the first use may come before it has a name
-            if self._homes is None or leaf.graphs:
-                self._homes = homes(variables(readers_frames()))
-            leaf.home = self._homes.get(id(tensor))
+    def data_set(self, tensor: Tensor, data: Tensor) -> None:
+        if (leaf := self.known_leaf(tensor)) and not leaf.arrivals:
+            leaf.is_given = leaf.is_given or self.here().entry == "data"
+
+    def _place(self, leaves: list[Leaf]) -> None:
+        """Find their names now: by the end of the run, the model may be gone."""
+        if self._homes is None:
+            self._homes = homes(variables(readers_frames()))
+        for leaf in leaves:
+            leaf.home = self._homes.get(id(leaf.tensor()))
+            if leaf.home and leaf.home.is_evaluating:
+                leaf.is_given = True
 
     # Cuts
 
@@ -152,10 +162,9 @@ class Lineage(Observer):
         if cut is None:
             stack = [(frame.f_code, frame.f_lasti) for frame in readers_frames()]
             cut = self.cuts[site, how] = Cut(self.new_mark(), site, how, op, stack)
-        if leaves & ~cut.leaves:
-            for leaf in self.leaves_in(leaves & ~cut.leaves):
-                if not leaf.graphs and (tensor := leaf.tensor()) is not None:
-                    self._first_use(leaf, tensor)
+        if leaves & ~cut.leaves and how != "detach":  # they may never be used in a graph
+            if new := [x for x in self.leaves_in(leaves & ~cut.leaves) if not x.home]:
+                self._place(new)
         cut.leaves |= leaves
         cut.marks |= marks
         cut.clock, cut.of_scalar = self.clock, of_scalar
@@ -170,22 +179,11 @@ class Lineage(Observer):
             marks = self.cut("detach", leaves, marks, of_scalar=tensor._array.size == 1)
         self.set_marks_of_new(alias, marks)
 
-    def tensor_made(self, tensor: Tensor) -> None:
-        """`argmax` and its kin are no ops, so we see only their result, and who is making it."""
-        if tensor._array.dtype.kind != "i":
-            return
-        frame = sys._getframe(1)
-        while frame.f_code.co_name != "wrap" and frame.f_back:
-            frame = frame.f_back
-        maker = frame.f_back
-        if maker and maker.f_code.co_name == "_from_host":
-            maker = maker.f_back
-        if maker and "input" in maker.f_code.co_varnames[:2]:
-            if isinstance(source := maker.f_locals.get("input"), Tensor):
-                marks = self.marks_of(source)
-                if leaves := self.leaves_of(source):
-                    marks = self.cut("integer", leaves, marks)
-                self.set_marks(tensor, marks)
+    def indices_made(self, source: Tensor, indices: Tensor) -> None:
+        marks = self.marks_of(source)
+        if leaves := self.leaves_of(source):
+            marks = self.cut("integer", leaves, marks)
+        self.set_marks(indices, marks)
 
     # Ops
 
@@ -195,14 +193,18 @@ class Lineage(Observer):
             if edge is not None and (note := getattr(edge.node, self.attribute, None)):
                 leaves |= note.leaves
                 marks |= note.marks
+                note.users += 1
                 if note.first_user is None:
                     note.first_user = site
         if type(node) is AccumulateGrad:
             leaf = self.leaf_of(node.variable)
-            if leaf.graphs < 2 or not leaf.values:
-                self._first_use(leaf, node.variable)
+            if not leaf.is_placed:
+                self._place([leaf])
+                leaf.is_placed = True
             leaf.graphs += 1
             leaves, marks = leaf.bit, self.marks_of(node.variable)
+        elif type(node) is KernelNode:  # its results came first
+            marks = self.last_marks
         setattr(node, self.attribute, Note(site, leaves, marks, self.census))
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
@@ -218,12 +220,17 @@ class Lineage(Observer):
             if note is not None:
                 marks = note.marks = note.marks | marks
         elif result is args[0] and result._requires_grad:  # a parameter is filled or updated
-            self._written(result)
+            if type(op) is Copy:
+                self._copied_into(self.known_leaf(result))
             self.last_marks = 0
             return
         else:
+            if type(op) is Copy:  # perhaps through `.data`
+                for leaf in self.leaves if self.marks_of(result) and not self.clock else ():
+                    if (tensor := leaf.tensor()) is not None and tensor._array is result._array:
+                        self._copied_into(leaf)
             leaves, marks = self._behind(args)
-            if leaves:
+            if leaves and not (modes.grad_enabled and isinstance(op, Kernel)):
                 marks = self._cut_by(op, args, result, leaves, marks)
             if marks:
                 self.set_marks(result, marks)
@@ -256,10 +263,8 @@ class Lineage(Observer):
             how = "update" if result._array.shape == leaf.shape else how
         return self.cut(how, leaves, marks, type(op).__name__, result._array.size == 1)
 
-    def _written(self, tensor: Tensor) -> None:
-        leaf = self.known_leaf(tensor)
-        if leaf is not None and not leaf.arrivals:
-            leaf.values = fingerprint(tensor._array) if not leaf.graphs else leaf.values
-            names = {frame.f_code.co_name for frame in library_frames()}
-            if "load_state_dict" in names or self.here().entry == "copy_":
-                leaf.is_given = True
+    def _copied_into(self, leaf: Leaf | None) -> None:
+        """`nn.init` may copy values in too, but those are random."""
+        if leaf is not None and not leaf.arrivals and not leaf.is_given:
+            is_loading = any(f.f_code.co_name == "load_state_dict" for f in library_frames())
+            leaf.is_given = is_loading or self.here().entry == "copy_"

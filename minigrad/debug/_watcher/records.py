@@ -29,10 +29,11 @@ class Leaf:
     lives: int = 0  # how many tensors have had this record
     born: int = 0  # when the present one came, counted in leaves
     home: Home | None = None
-    is_given: bool = False  # its values were loaded, copied or trained earlier: they are not random
+    is_placed: bool = False  # whether we have looked for that
+    is_given: bool = False  # it looks pretrained: loaded, copied, or used in `eval` mode
     optimizer: Trainer | None = None
 
-    graphs: int = 0  # how many forward passes recorded a use of it
+    graphs: int = 0  # how many nodes it has had; one lasts while any graph leads to it
     arrivals: int = 0  # how many gradients it got
     last_pass: Pass | None = None  # which brought the latest
     unread: list[Pass] = field(default_factory=list)  # the last few whose gradients nobody has read
@@ -40,7 +41,7 @@ class Leaf:
     misses: int = 0  # how often its `.grad` was read, and was None
     missed_at: Site | None = None
 
-    values: int = 0  # a fingerprint
+    values: int = 0  # a fingerprint, from its first gradient on
     updates: int = 0  # how often that was seen to change
     updated_at: int = 0  # by the run's clock
     just_updated: bool = False  # whether it changed between its last two gradients
@@ -50,6 +51,11 @@ class Leaf:
         if self.home is not None:
             return f"`{self.home.name}`"
         return f"a {'parameter' if self.is_parameter else 'leaf'} of shape {self.shape}"
+
+    @property
+    def kin(self) -> tuple[Line, tuple[int, ...]]:
+        """The same for all that a line makes again and again, however their lives overlap."""
+        return self.made_at, self.shape
 
     @property
     def is_trained(self) -> bool:
@@ -63,10 +69,11 @@ def names_of(leaves: Iterable[Leaf]) -> str:
 class Note:
     """What a node descends from. It lives on the node, and so just as long."""
 
-    __slots__ = ("census", "first_pass", "first_user", "leaves", "marks", "site")
+    __slots__ = ("census", "first_pass", "first_user", "leaves", "marks", "site", "users")
 
     def __init__(self, site: Site, leaves: int, marks: int, census: list[int]) -> None:
         self.site, self.leaves, self.marks = site, leaves, marks
+        self.users = 0  # how many ops have used its result
         self.first_user: Site | None = None  # of the first op that used its result
         self.first_pass: Pass | None = None  # the first that ran it
         self.census = census  # holds the number of living nodes
@@ -81,6 +88,7 @@ class Pass:
     """One call of `backward` or `autograd.grad`."""
 
     site: Site
+    loss: Site | None  # that made its root
     clock: int  # the run's, when it started
     deposits: bool  # False for `autograd.grad`
     creates_graph: bool

@@ -2,29 +2,36 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from typing import Any
 
+from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding
+from minigrad.debug._watcher.makers import Listener, announce
 from minigrad.debug._watcher.run import Check, Run
-from minigrad.extend import Observer, modes
+from minigrad.extend import file_name, modes
 
-_EVENTS = [name for name in vars(Observer) if not name.startswith("_")]
-_OF_OPS = ("tensor_made", "op_ran", "tensors_joined", "graph_cut", "values_read")
+_EVENTS = [name for name in dir(Listener) if not name.startswith("_")]
+_OF_OPS = ("data_imported", "indices_made", "op_ran", "tensors_joined", "graph_cut", "values_read")
 
 
-class Relay(Observer):
+class Relay(Listener):
     def __init__(self, run: Run, checks: list[Check]) -> None:
         self.run, self.checks = run, list(checks)
         self.faults: list[str] = []
         self.connect()
+
+    def tensor_made(self, tensor: Tensor) -> None:
+        if modes.grad_enabled or not self.run.is_hushed:
+            announce(tensor, sys._getframe(3), self)  # above us are `notify` and `wrap`
 
     def connect(self) -> None:
         for event in _EVENTS:
             handlers = [
                 getattr(listener, event)
                 for listener in [self.run, *self.checks]
-                if getattr(type(listener), event) is not getattr(Observer, event) and self.checks
+                if getattr(type(listener), event) is not getattr(Listener, event) and self.checks
             ]
             if handlers:
                 setattr(self, event, self.sender(handlers, can_hush=event in _OF_OPS))
@@ -65,4 +72,5 @@ class Relay(Observer):
                     found.setdefault((finding.file, finding.line, finding.kind), finding)
             except Exception as error:
                 self.give_up(check, error)
-        return list(found.values())
+        graded = {(file_name(path), line) for path, line in self.run.sites.graded}
+        return [finding for key, finding in found.items() if key[:2] not in graded]

@@ -9,10 +9,11 @@ from typing import Any, ClassVar
 from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding
 from minigrad.debug._watcher.lineage import Lineage
+from minigrad.debug._watcher.makers import Listener
 from minigrad.debug._watcher.records import Leaf, Pass, Trainer
 from minigrad.debug._watcher.sites import Site, library_frames
 from minigrad.debug._watcher.values import fingerprint
-from minigrad.extend import BackwardPass, Edge, GradPass, Grads, Node, Observer, line_of
+from minigrad.extend import BackwardPass, Edge, GradPass, Grads, Node, line_of
 from minigrad.optim.optimizer import Optimizer
 
 
@@ -70,13 +71,13 @@ class Run(Lineage):
     # Backward
 
     def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
-        leaves = marks = 0
+        leaves, marks, loss = 0, 0, None
         for root in roots:
             if note := self.note_of(root.node):
-                leaves, marks = leaves | note.leaves, marks | note.marks
+                leaves, marks, loss = leaves | note.leaves, marks | note.marks, note.site
         deposits = not isinstance(backward, GradPass)
         self.last_pass = Pass(
-            self.here(), self.clock, deposits, backward.create_graph, leaves, marks
+            self.here(), loss, self.clock, deposits, backward.create_graph, leaves, marks
         )
         self.running.append(self.last_pass)
         self.passes += 1
@@ -100,6 +101,11 @@ class Run(Lineage):
             leaf.arrivals += 1
             leaf.last_pass = self.running[-1]
             leaf.unread = [*leaf.unread[-255:], leaf.last_pass]
+
+    def grads_returned(self, inputs: Sequence[Tensor], grads: Grads) -> None:
+        for tensor in inputs:
+            if leaf := self.known_leaf(tensor):
+                self.look_for_update(leaf, tensor)
 
     def grad_read(self, tensor: Tensor) -> None:
         leaf = self._living.get(id(tensor))
@@ -164,7 +170,7 @@ class Run(Lineage):
             self._join(leaf, trainer)
             if param._grad is not None:
                 is_idle, leaf.updated_at = False, self.clock + 1
-            elif not leaf.updates and trainer.steps < 4 and leaf.values:
+            elif not leaf.updates and leaf.misses < 4:
                 self.look_for_update(leaf, param)  # it may follow another, with no gradient
         trainer.steps += 1
         trainer.idle_steps += is_idle
@@ -180,7 +186,7 @@ class Run(Lineage):
                 leaf.updates += leaf.values != fingerprint(param._array)
 
 
-class Check(Observer):
+class Check(Listener):
     """Looks for one kind of mistake. It gets each event that it overrides, after the run has."""
 
     subject: ClassVar[str]  # completes "It checked for ..."

@@ -16,7 +16,9 @@ from minigrad.extend import Place, line_of
 from minigrad.nn.modules.module import Module
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
-_LIBRARIES = (_PACKAGE, "<frozen", *[os.path.dirname(m.__file__ or "") + os.sep for m in (os, np)])
+_STANDARD, _NUMPY = [os.path.dirname(str(module.__file__)) + os.sep for module in (functools, np)]
+_LIBRARIES = (_PACKAGE, _STANDARD, _NUMPY, "<frozen")
+_EXERCISES = os.path.join(_PACKAGE, "exercises", "")
 _WRAPPERS = ("call", "method", "<lambda>", "<listcomp>", "<genexpr>")
 _CALLING_A_MODULE = os.path.join(_PACKAGE, *Module.__module__.split(".")[1:]) + ".py"
 
@@ -42,6 +44,7 @@ class Site:
 class Sites:
     def __init__(self) -> None:
         self.known: dict[tuple[int, int, int, int], Site] = {}  # by id: hashing code is slow
+        self.graded: set[Line] = set()  # calls of an exercise's checker, which errs on purpose
 
     def here(self) -> Site:
         frame = sys._getframe(2)
@@ -57,6 +60,8 @@ class Sites:
         if site is None:
             places = (frame.f_code, frame.f_lasti), (outer.f_code, outer.f_lasti)
             site = self.known[key] = Site(*places, entry=_entry())
+            if any(f.f_code.co_filename.startswith(_EXERCISES) for f in library_frames()):
+                self.graded.add(site.line)
         return site
 
 

@@ -1,0 +1,49 @@
+"""What `explain` returns, and the facts that it needs about a tensor and about a model alike."""
+
+import html
+import re
+import textwrap
+
+from minigrad._tensor import Tensor
+from minigrad.debug._watcher.relay import Relay
+from minigrad.extend import Place, observers, quote
+
+
+class Explanation(str):
+    """A few short paragraphs, one to a line. It is wrapped when printed, and a list in a cell."""
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            textwrap.fill(line, 80, subsequent_indent="  ") for line in self.split("\n")
+        )
+
+    __str__ = __repr__
+
+    def _repr_html_(self) -> str:
+        lines = re.sub(r"`(.+?)`", r"<code>\1</code>", html.escape(self)).split("\n")
+        return "<ul>" + "".join(f"<li>{line}</li>" for line in lines) + "</ul>"
+
+
+def line(place: Place | None) -> str:
+    where, _, code = quote(place).strip().partition(":  ")
+    return f"`{code}` ({where})" if code else where
+
+
+def arrived_as_zeros(grad: Tensor) -> bool:
+    """Whether it is all zeros, though nothing has written to it or had the means to."""
+    untouched = grad._counter.version == 0 and grad._storage is None
+    return untouched and grad.numel() > 0 and not grad._host().any()
+
+
+def cut_seen(tensor: Tensor) -> str | None:
+    """Inside `diagnose`, we know the line that cut a constant off, or a leaf's only graph."""
+    for run in (observer.run for observer in observers if isinstance(observer, Relay)):
+        leaf = run.known_leaf(tensor) if tensor._requires_grad else None
+        if leaf is None:
+            cuts = run.cuts_in(run.marks_of(tensor))
+        else:
+            cuts = [cut for cut in run.cuts.values() if cut.leaves & leaf.bit and not leaf.arrivals]
+        if len(cuts) == 1 or (cuts and all(cut.how == "no_grad" for cut in cuts)):
+            under = ", under `no_grad`" if cuts[0].how in ("no_grad", "update") else ""
+            return line(cuts[0].site.place) + under
+    return None
