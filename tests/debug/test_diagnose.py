@@ -131,17 +131,19 @@ def test_a_model_and_an_optimizer_from_before_the_block(device):
 
 def test_its_memory_does_not_grow_with_the_steps():
     model = nn.Sequential(nn.Linear(2, 2), nn.Tanh(), nn.Linear(2, 2))
-    optimizer, sizes = torch.optim.Adam(model.parameters()), []
+    optimizer, sizes = torch.optim.SGD(model.parameters()), []
+    ours = tracemalloc.Filter(True, os.path.join(os.path.dirname(debug.__file__), "*"))
     with debug.diagnose(show=False):
         tracemalloc.start()
         try:
             for steps in 50, 250:
                 train(model, optimizer, steps)
                 gc.collect()
-                sizes.append(tracemalloc.get_traced_memory()[0])
+                held = tracemalloc.take_snapshot().filter_traces([ours]).traces
+                sizes.append(sum(block.size for block in held))
         finally:
             tracemalloc.stop()
-    assert sizes[1] - sizes[0] < 250 * 8  # less than one pointer for each step
+    assert sizes[0] > 0 and sizes[1] - sizes[0] < 250 * 8  # less than one pointer for each step
 
 
 def test_it_keeps_no_tensor_alive_and_leaves_no_observer():

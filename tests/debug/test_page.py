@@ -1,4 +1,4 @@
-"""The page "Why doesn't it learn?" shows real output. `python -m tests.debug.test_page` renews it."""
+"""The page "Why doesn't it learn?" shows real output. Run this module to renew it."""
 
 import doctest
 import re
