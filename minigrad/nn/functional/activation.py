@@ -16,7 +16,6 @@ from minigrad.extend import IN_PLACE, Elementwise, apply, renamed
 from minigrad.nn.functional._fused import Kernel
 from minigrad.ops.arguments import check_floating
 from minigrad.ops.pointwise.activations import Gate, Sigmoid
-from minigrad.ops.pointwise.clamping import Clamp
 from minigrad.ops.pointwise.error_function import error_function
 from minigrad.ops.pointwise.exp_log import Exp
 from minigrad.ops.pointwise.masking import Where
@@ -67,7 +66,7 @@ class Elu(Elementwise):
 
     def d_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
         above = self.use(Gate, grad, input)
-        return (grad - above) * alpha * self.use(Exp, self.use(Clamp, input, None, 0)) + above
+        return (grad - above) * alpha * self.use(Exp, input.clip(-math.inf, 0)) + above
 
 
 @tensor_op

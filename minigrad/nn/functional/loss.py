@@ -17,7 +17,7 @@ from minigrad.nn.functional.activation import logsigmoid
 from minigrad.ops import where
 from minigrad.ops.arguments import check_floating, check_same_dtype, check_tensor
 from minigrad.ops.indexing.keys import Index, all_in_range, key_along
-from minigrad.ops.pointwise.clamping import Clamp
+from minigrad.ops.pointwise.activations import Sigmoid
 from minigrad.ops.spellings import public
 
 
@@ -88,7 +88,7 @@ def huber_loss(
     input, target = _comparable("huber_loss", input, target)
     if delta <= 0:
         raise RuntimeError(f"huber_loss needs a positive delta, but got {delta}.")
-    losses = apply(Huber, input - target, float(delta))
+    losses = apply(Huber, input, target, float(delta))
     return renamed(_reduce(losses, reduction), "HuberLossBackward0")
 
 
@@ -108,19 +108,25 @@ def smooth_l1_loss(
         raise RuntimeError(f"smooth_l1_loss needs a beta of 0 or more, but got {beta}.")
     if beta == 0:
         return _reduce((input - target).abs(), reduction)
-    losses = apply(Huber, input - target, float(beta))
+    losses = apply(Huber, input, target, float(beta))
     return renamed(_reduce(losses, reduction) / beta, "SmoothL1LossBackward0")
 
 
 class Huber(Elementwise):
     plain_rules = True
 
-    def forward(self, input: Array, delta: float) -> Array:
-        slope = self.xp.clip(input, -delta, delta)
-        return (input - 0.5 * slope) * slope
+    def forward(self, input: Array, target: Array, delta: float) -> Array:
+        difference = input - target
+        slope = self.xp.clip(difference, -delta, delta)
+        difference -= 0.5 * slope
+        difference *= slope
+        return difference
 
-    def d_input(self, grad: Tensor, input: Tensor, delta: float) -> Tensor:
-        return self.use(Clamp, input, -delta, delta) * grad
+    def d_input(self, grad: Tensor, input: Tensor, target: Tensor, delta: float) -> Tensor:
+        return (input - target).clip(-delta, delta) * grad
+
+    def d_target(self, grad: Tensor, input: Tensor, target: Tensor, delta: float) -> Tensor:
+        return self.d_input(grad, target, input, delta)
 
 
 @public
@@ -213,10 +219,29 @@ def binary_cross_entropy_with_logits(
     _check_scores(input)
     if not target.dtype.is_floating_point:
         raise RuntimeError(f"The target must hold floats, but is {target.dtype}. Use .float().")
-    hits = _weighted(logsigmoid(input), pos_weight, "pos_weight")
-    losses = _weighted((target - 1) * logsigmoid(-input) - target * hits, weight, "weight")
+    if pos_weight is None:
+        losses = apply(LogisticLoss, input, target)
+    else:
+        hits = _weighted(logsigmoid(input), pos_weight, "pos_weight")
+        losses = (target - 1) * logsigmoid(-input) - target * hits
+    losses = _weighted(losses, weight, "weight")
     loss = _reduce(losses.to(target.dtype), reduction_of(size_average, reduce, reduction))
     return renamed(loss, "BinaryCrossEntropyWithLogitsBackward0")
+
+
+class LogisticLoss(Elementwise):
+    plain_rules = True
+
+    def forward(self, input: Array, target: Array) -> Array:
+        # Split the logit at zero, so that exp never sees a positive number.
+        straight = self.xp.clip(input, 0, math.inf) - input * target
+        return straight + self.xp.log1p(self.xp.exp(-abs(input)))
+
+    def d_input(self, grad: Tensor, input: Tensor, target: Tensor) -> Tensor:
+        return (self.use(Sigmoid, input) - target) * grad
+
+    def d_target(self, grad: Tensor, input: Tensor) -> Tensor:
+        return -input * grad
 
 
 @public
