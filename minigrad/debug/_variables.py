@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import itertools
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator
 from types import FrameType, ModuleType
@@ -27,11 +29,24 @@ class Home(NamedTuple):
 def variables(frames: Iterable[FrameType]) -> Iterator[tuple[str, Any]]:
     """The names and values in these frames: first the locals of each, then the globals."""
     frames = list(frames)
-    scopes = [frame.f_locals for frame in frames] + [frame.f_globals for frame in frames]
+    scopes = [_locals_of(frame) for frame in frames] + [frame.f_globals for frame in frames]
     for scope in {id(scope): scope for scope in scopes}.values():
         for name, value in list(scope.items()):
             if name[:1].isalpha() and name not in ("In", "Out"):  # IPython's history
                 yield name, value
+
+
+def _locals_of(frame: FrameType) -> dict[str, Any]:
+    """Before Python 3.13, `f_locals` is a copy that the frame keeps, and with it old values."""
+    scope, code = frame.f_locals, frame.f_code
+    if not code.co_flags & inspect.CO_OPTIMIZED:  # a module's or a class's: the real thing
+        return scope
+    found = dict(scope)
+    # The frame, `scope` and the argument. Any more, and the reader or a debugger holds it too.
+    if type(scope) is dict and sys.getrefcount(scope) <= 3:
+        for name in (*code.co_varnames, *code.co_cellvars, *code.co_freevars):
+            scope.pop(name, None)
+    return found
 
 
 def homes(named: Iterable[tuple[str, Any]]) -> dict[int, Home]:

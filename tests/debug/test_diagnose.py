@@ -150,8 +150,9 @@ def test_it_keeps_no_tensor_alive_and_leaves_no_observer():
     with debug.diagnose(show=False):
         w = torch.ones(2, requires_grad=True)
         loss = (w * w.detach()).sum()
+        loss = loss + torch.ones((), requires_grad=True)  # whose name is sought while `loss` lives
         loss.backward()
-        references = [weakref.ref(each) for each in (loss, loss.grad_fn)]
+        references = [weakref.ref(each) for each in (loss, loss.grad_fn.next_functions[0][0])]
         del loss
         assert [reference() for reference in references] == [None, None]
     assert not observers

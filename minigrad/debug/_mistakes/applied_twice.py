@@ -79,10 +79,11 @@ class AppliedTwice(Check):
         for (first, second), repeat in self.repeats.items():
             if not repeat.is_in_loss:
                 continue
-            is_layer = first.entry == "__call__"  # then its line only calls the model
-            at, name = (second if is_layer else first).line, repeat.function
+            is_layer = first.entry == "__call__"  # then its line may only call the model
+            at = (second if is_layer and first.place == first.call else first).line
+            name = repeat.function
             again = f"`{repeat.second}`, which has one inside," if repeat.second else "another"
-            source = f"a {name} layer, called" if is_layer else f"the `{name}`"
+            source = f"a {name} layer that is called" if is_layer else f"the `{name}`"
             yield finding(
                 at,
                 "applied-twice",

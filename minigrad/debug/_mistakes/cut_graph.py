@@ -136,8 +136,10 @@ class CutGraph(Check):
         at, entry = _line(cut), cut.site.entry
         what = _SPELLINGS.get(entry, f"`{entry}()`")
         why = "Backward follows the graph, and what lies behind a cut learns nothing from the loss."
-        if cut.how in ("no_grad", "update"):
-            what = f"`no_grad`, under which {mention(cut.site.line, at)} ran"
+        if entry == "sample":
+            fix = "Use `rsample()`, which has a derivative; or weigh `log_prob` by the outcome."
+        elif cut.how in ("no_grad", "update"):
+            what = f"{mention(cut.site.line, at)}, which ran under `no_grad` or its like"
             fix = (
                 "Run that part with recording on. If it is meant to stay as it is, say so with "
                 "`requires_grad_(False)` on its parameters."
@@ -173,7 +175,9 @@ def _likeliest(cuts: list[Cut]) -> Cut:
 
 
 def _line(cut: Cut) -> Line:
-    return (cut.how == "no_grad" and switch_around(cut.stack)) or cut.site.line
+    return (
+        cut.how == "no_grad" and cut.site.entry != "sample" and switch_around(cut.stack)
+    ) or cut.site.line
 
 
 def _caller_of(*senders: str) -> str:

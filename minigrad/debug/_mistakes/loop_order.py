@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad.debug._findings import Finding, Line, finding, mention
+from minigrad.debug._findings import Finding, finding, mention
 from minigrad.debug._watcher.records import Leaf, Pass, Trainer, names_of
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
@@ -26,7 +26,7 @@ class LoopOrder(Check):
         self.used: Counter[Site] = Counter()  # by the backward call
         self.dropped: Counter[Site] = Counter()
         self.zeroed_at: dict[Site, Site] = {}
-        # The rest is kept only for leaves that have not changed yet.
+        # The rest is kept only for leaves that no gradient has moved yet.
         self.fed = 0  # which have had a gradient that is not zero
         self.looked_at = 0  # whose gradient the reader's own code has read
         self.holding: dict[Leaf, Site | None] = {}  # since then: the last line to read the `.grad`
@@ -40,13 +40,13 @@ class LoopOrder(Check):
             return
         if leaf.optimizer and leaf.last_pass not in self.pending[-1:]:
             self.pending = [*self.pending[-255:], leaf.last_pass]
-        if not leaf.updates and not is_zero(grad._array):
+        if self._is_in_doubt(leaf) and not is_zero(grad._array):
             self.fed |= leaf.bit
             self.holding[leaf] = None
 
     def grad_read(self, tensor: Tensor) -> None:
         leaf = self.run.known_leaf(tensor)
-        if leaf in self.holding and not leaf.updates and leaf is not None:
+        if leaf is not None and leaf in self.holding and self._is_in_doubt(leaf):
             if tensor._grad is not None and not is_zero(tensor._grad._array):
                 site = self.holding[leaf] = self.run.here()
                 self.looked_at |= leaf.bit if site.entry == "grad" else 0
@@ -60,7 +60,7 @@ class LoopOrder(Check):
             self.cleared_at[leaf] = self.run.here()
 
     def grads_zeroed(self, optimizer: Any) -> None:
-        leaves = self.run.trainer_of(optimizer).leaves
+        leaves = sum({self.run.leaf_of(param).bit for param in optimizer._params()})
         for each in self.pending:
             if each.was_used:
                 self.used[each.site] += 1
@@ -82,15 +82,21 @@ class LoopOrder(Check):
 
     def pass_started(self, backward: BackwardPass, roots: Sequence[Edge]) -> None:
         if self.cleared_at:
-            self.cleared_at = {leaf: at for leaf, at in self.cleared_at.items() if not leaf.updates}
+            self.cleared_at = {x: at for x, at in self.cleared_at.items() if self._is_in_doubt(x)}
+
+    def _is_in_doubt(self, leaf: Leaf) -> bool:
+        """Whether no gradient has moved it yet. Weight decay moves it without one."""
+        if leaf.updates and leaf.optimizer and leaf.optimizer.steps:
+            return not self.full_updates[leaf]
+        return not leaf.updates
 
     def _update(self, tensor: Tensor) -> None:
         leaf = self.run.known_leaf(tensor)
-        if leaf is None or leaf.updates or not leaf.bit & self.fed:
+        if leaf is None or not self._is_in_doubt(leaf):
             return
         if tensor._grad is not None and not is_zero(tensor._grad._array):
             self.full_updates[leaf] += 1
-        else:
+        elif leaf.bit & self.fed:
             self.grad_read(tensor)
             self.empty_updates[leaf] = self.run.here(), self.empty_updates.get(leaf, (0, 0))[1] + 1
 
@@ -111,7 +117,10 @@ class LoopOrder(Check):
             if times >= 2 and leaf in self.cleared_at and leaf.last_pass:
                 # One leaf alone may rightly have no gradient from the loss that trains it.
                 fellows = leaf.optimizer.leaves if leaf.optimizer else leaf.last_pass.leaves
-                learns = any(x.updates or self.full_updates[x] for x in self.run.leaves_in(fellows))
+                learns = any(
+                    self.full_updates[x] or not self._is_in_doubt(x)
+                    for x in self.run.leaves_in(fellows)
+                )
                 if not learns and not fellows & self.run.explained:
                     self.run.explained |= fellows
                     at = self.cleared_at[leaf].line
@@ -191,7 +200,7 @@ class LoopOrder(Check):
             self.used[each.site] += each.was_used
         for site, dropped in self.dropped.items():
             if dropped >= max(3, used := self.used[site]) and used:
-                at: Line = self.zeroed_at[site].line
+                at = self.zeroed_at[site].line
                 yield finding(
                     at,
                     "cleared-too-soon",

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import TypeAlias
 
 from minigrad._tensor import Tensor
 from minigrad.debug._findings import Finding, Line, finding, mention
@@ -15,7 +16,9 @@ from minigrad.debug._watcher.records import Leaf, Trainer, names_of
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.extend import Args, Elementwise, Grads, Op
 from minigrad.nn.functional.loss import MseLoss
+from minigrad.ops.matrix_products import Mm
 
+_Cause: TypeAlias = tuple[Line, str, str]  # the line to change, the cause and the fix
 _WHY = "An optimizer updates only the very tensors that it was given."
 
 
@@ -28,18 +31,27 @@ class NeverUpdated(Check):
         self.idle_steps: Counter[object] = Counter()  # and that a step found no gradient at all
         self.seen_at: dict[object, tuple[int, int]] = {}  # the clock and the idle steps, last time
         self.used_once = 0  # leaves that only one op has ever used
-        self.shared = 0  # plain leaves that were broadcast, as a bias is and as data is not
+        self.shared = 0  # leaves that serve every sample alike, as weights do and data does not
+        self.frozen = 0
+        self.thawed_at: dict[Leaf, Line] = {}  # once there was an optimizer
         self.targets = 0  # leaves that only compute a loss's target, as a teacher's do
         self.inputs = 0  # leaves that `autograd.grad` was asked about
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         if type(op) is MseLoss and args[1]._edge is not None:
             self.targets |= self.run.leaves_of(args[1]) & ~self.run.leaves_of(args[0])
-        elif self.run.passes < 3 and result._edge is not None and isinstance(op, Elementwise):
-            for arg in args:
-                if isinstance(arg, Tensor) and arg._array.size < result._array.size:
-                    if leaf := self.run.known_leaf(arg):
-                        self.shared |= leaf.bit
+        elif self.run.passes < 3 and result._edge is not None:
+            for weight in _used_for_every_sample(op, args, result):
+                if leaf := self.run.known_leaf(weight):
+                    self.shared |= leaf.bit
+
+    def flag_set(self, tensor: Tensor) -> None:
+        if (leaf := self.run.known_leaf(tensor)) is None:
+            return
+        if not tensor._requires_grad:
+            self.frozen |= leaf.bit
+        elif self.frozen & leaf.bit and leaf.lives == 1 and self.run.trainers:
+            self.thawed_at[leaf] = self.run.here().line
 
     def grads_returned(self, inputs: Sequence[Tensor], grads: Grads) -> None:
         for tensor in inputs:
@@ -61,7 +73,7 @@ class NeverUpdated(Check):
             self.used_once |= leaf.bit
 
     def findings(self) -> Iterator[Finding]:
-        groups: defaultdict[tuple[Line, str, str], list[Leaf]] = defaultdict(list)
+        groups: defaultdict[_Cause, list[Leaf]] = defaultdict(list)
         for leaf in self.run.leaves:
             if leaf.updates or leaf.optimizer or leaf.bit & (self.run.explained | self.inputs):
                 continue
@@ -74,14 +86,16 @@ class NeverUpdated(Check):
             yield finding(at, "never-updated", observed, _WHY, fix, 14)
         yield from self._restarted()
 
-    def _cause(self, leaf: Leaf) -> tuple[Line, str, str] | None:
-        """The line to change, the cause and the fix; or None, if this may well be meant."""
+    def _cause(self, leaf: Leaf) -> _Cause | None:
+        """None if this may well be meant."""
         home, trained = leaf.home, [other for other in self.run.leaves if other.is_trained]
         models = {other.home.model for other in trained if other.home} - {None}
         in_trained_model = home is not None and home.model in models
         kin = [other for other in self.run.leaves if other.kin == leaf.kin]
         lives, at = sum(other.lives for other in kin), leaf.made_at
-        if lives > len(kin) and sum(other.arrivals for other in kin) <= 2 * lives:
+        stale = self._stale_optimizer(leaf, in_trained_model)
+        is_made_anew = lives > len(kin) and sum(other.arrivals for other in kin) <= 2 * lives
+        if is_made_anew and (leaf.is_parameter or not stale):
             if not leaf.is_parameter or leaf.was_read or leaf.is_given:
                 return None  # inputs, or copies that lend their gradients to the original
             return (
@@ -110,7 +124,13 @@ class NeverUpdated(Check):
                 "`.double()`. That is no Parameter and no leaf, so no module registers it.",
                 "Convert first, and wrap last: `nn.Parameter(values.to(...))`.",
             )
-        if stale := self._stale_optimizer(leaf, in_trained_model):
+        if leaf in self.thawed_at and in_trained_model:
+            return (
+                self.thawed_at[leaf],
+                "This line thaws them, but the optimizer was made without them.",
+                "Give them to it with `add_param_group`, or make a new one.",
+            )
+        if stale:
             self.run.explained |= stale.leaves
             made = f" of {mention(stale.made_at, at)}" if stale.made_at else ""
             return (
@@ -119,6 +139,11 @@ class NeverUpdated(Check):
                 "Make the optimizer from the model that you train, after the last change to its "
                 "layers.",
             )
+        return self._left_out(leaf, trained, in_trained_model)
+
+    def _left_out(self, leaf: Leaf, trained: list[Leaf], in_trained_model: bool) -> _Cause | None:
+        """It is just in no optimizer. That is the case most often meant, so we ask the most."""
+        home, at = leaf.home, leaf.made_at
         if leaf.is_given or leaf.was_read or leaf.bit & self.targets or not trained:
             return None
         if home and home.model:
@@ -164,9 +189,19 @@ class NeverUpdated(Check):
             yield finding(
                 stepped[0].made_at,
                 "never-updated",
-                f"This line made new parameters {lives} times, and each was thrown "
-                "away after one update.",
+                f"This line made new parameters {lives} times, and each was thrown away after "
+                "one update.",
                 "Every step starts again from fresh values, so nothing that is learned is kept.",
                 "Make the model and the optimizer once, before the loop.",
                 14,
             )
+
+
+def _used_for_every_sample(op: Op, args: Args, result: Tensor) -> list[Tensor]:
+    """A bias is broadcast, and a weight stands on the right of `batch @ weight`."""
+    if isinstance(op, Elementwise):
+        return [x for x in args if isinstance(x, Tensor) and x._array.size < result._array.size]
+    if type(op) is Mm:
+        left = args[0]._view.base if args[0]._view else args[0]
+        return [] if left._requires_grad and left._edge is None else [args[1]]
+    return []

@@ -21,6 +21,7 @@ from minigrad.debug._watcher.values import has_nan, is_finite, on_host
 from minigrad.extend import Args, Array, BackwardPass, Edge, Grads, Node, Op, ViewOp
 
 _LARGE = 1e12  # no sound model has such values, so its training has diverged
+_MASKS = ("masked_fill", "where", "fill", "index_put")  # their infinities are given to them
 _FIXES = {
     "softmax": "A row that is all -inf has no softmax: leave at least one entry of each unmasked.",
     "log": "Keep its input above zero. For the log of a softmax or a sigmoid, use `log_softmax` or "
@@ -152,7 +153,7 @@ class NotFinite(Check):
 def _finding(origin: _Origin, outcome: str) -> Finding:
     at, op, source = origin.site.line, f"`{origin.op}`", origin.source
     when = f"after {origin.passes} backward passes" if origin.passes > 1 else "at the start"
-    fix = next((text for name, text in _FIXES.items() if name in origin.op), "")
+    fix = _fix_for(origin.op)
     if origin.where == "input":
         observed = f"A tensor that this line uses already holds {origin.what}, which no op made."
         fix = "Look for missing values in the data, with `isfinite()`, and drop or fill them."
@@ -174,14 +175,18 @@ def _finding(origin: _Origin, outcome: str) -> Finding:
         )
     else:
         observed = f"The first value that is not finite is {origin.what}, from {op} on this line."
-        if source is not None:
+        if source is not None and source.where == "forward" and source.op not in _MASKS:
+            at, fix = source.site.line, _fix_for(source.op)
+            observed = (
+                f"The first value that is not finite is an infinity, from `{source.op}` on this "
+                f"line. It became NaN in {op} on {mention(origin.site.line, at)}."
+            )
+        elif source is not None:
             observed = (
                 f"The first NaN comes from {op} on this line, out of an infinity from "
                 f"`{source.op}` on {mention(source.site.line, at)}."
             )
-            fix = fix if "softmax" in origin.op else ""
-            fix = fix or next((text for name, text in _FIXES.items() if name in source.op), "")
-            fix = fix if "softmax" in origin.op or not fix else f"Mend the `{source.op}`. {fix}"
+            fix = fix if "softmax" in origin.op else "Keep the masked entries out of this op."
     largest = max(origin.largest, source.largest if source else 0)
     if largest > _LARGE and origin.passes > 1:
         observed += f" Its inputs had grown to {largest:.0e}."
@@ -196,6 +201,10 @@ def _finding(origin: _Origin, outcome: str) -> Finding:
         fix or "Keep that op's input in the range where its result is finite.",
         10,
     )
+
+
+def _fix_for(op: str) -> str:
+    return _FIXES.get(op.removeprefix("log_").removeprefix("r").rstrip("0123456789"), "")
 
 
 def _largest(arrays: list[Array]) -> float:

@@ -143,6 +143,8 @@ class Lineage(Listener):
     def data_set(self, tensor: Tensor, data: Tensor) -> None:
         if (leaf := self.known_leaf(tensor)) and not leaf.arrivals:
             leaf.is_given = leaf.is_given or self.here().entry == "data"
+        if data._edge is not None and tensor._edge is None and (leaves := self.leaves_of(data)):
+            self.set_marks(tensor, self.cut("detach", leaves, self.marks_of(data)))
 
     def _place(self, leaves: list[Leaf]) -> None:
         """Find their names now: by the end of the run, the model may be gone."""

@@ -26,6 +26,10 @@ def switch_around(stack: list[Place]) -> Line | None:
                         switches += node.decorator_list
         if lines := [each.lineno for each in switches if _SWITCHES.search(ast.unparse(each))]:
             return path, max(lines)
+    for path, line in map(line_of, stack):  # a bare call holds from there on
+        calls = [node for node in _nodes(path) if isinstance(node, ast.Expr) and node.lineno < line]
+        if lines := [x.lineno for x in calls if ast.unparse(x).endswith("set_grad_enabled(False)")]:
+            return path, max(lines)
     return None
 
 
