@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 from collections.abc import Sequence
 from typing import Any
 
@@ -49,10 +50,11 @@ def array_from(data: Any, dtype: NumpyDtype | None = None) -> Array:
     shape = _shape_of(data)
     items = [data]
     for dim, length in enumerate(shape):
-        items = [item for row in items for item in _row(row, dim, length)]
+        items = list(itertools.chain.from_iterable(_row(row, dim, length) for row in items))
     # A tensor or a NumPy number inside a list brings its own dtype, but not its history.
-    items = [_scalar_in(item) if isinstance(item, Tensor | np.ndarray) else item for item in items]
-    found = [_dtype_for(item) for item in {type(item): item for item in items}.values()]
+    if not set(map(type, items)) <= {bool, int, float}:
+        items = [_scalar_in(x) if isinstance(x, Tensor | np.ndarray) else x for x in items]
+    found = [_dtype_for(item) for item in dict(zip(map(type, items), items)).values()]
     if dtype is None:
         dtype = functools.reduce(dtypes.promote, found or [dtypes.get_default_dtype().numpy])
     if dtype.kind in "iu" and items:
@@ -60,7 +62,7 @@ def array_from(data: Any, dtype: NumpyDtype | None = None) -> Array:
             if isinstance(item, int) and not -(2**63) <= item < 2**63:
                 raise ValueError(f"overflow: {item} does not fit in a 64-bit integer")
             fitted(item, dtype)
-        return np.array(items, np.int64).astype(dtype).reshape(shape)
+        return np.array(items, np.int64).astype(dtype, copy=False).reshape(shape)
     return QUIET.copy().run(np.array, items, dtype).reshape(shape)
 
 

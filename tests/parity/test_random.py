@@ -205,3 +205,15 @@ def test_whole_numbers_drawn_for_a_tensor(draw, dtype):
         return result.tolist(), str(result.dtype), t.rand(1).item()
 
     assert drawn(minigrad) == drawn(torch)
+
+
+@pytest.mark.parametrize("n", [2**17, 2**17 + 5, 3 * 2**16 + 17])
+@pytest.mark.parametrize(
+    "draw", ["uniform_(-1, 2)", "normal_(1, 2)", "bernoulli_(0.3)", "random_(9)"]
+)
+def test_large_tensors_which_are_drawn_in_pieces(draw, n):
+    def drawn(t):
+        t.manual_seed(0)
+        return np.append(eval(f"t.empty({n}).{draw}").numpy(), t.rand(1).item())
+
+    np.testing.assert_allclose(drawn(minigrad), drawn(torch), atol=1e-5)

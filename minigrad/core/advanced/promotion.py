@@ -151,4 +151,4 @@ def _broadcast_strides(array: Array, shape: Shape) -> tuple[int, ...]:
         return tuple(array.strides)
     missing = len(shape) - array.ndim
     dims = zip(array.shape, array.strides, shape[missing:], strict=True)
-    return (0,) * missing + tuple([stride if size == full else 0 for size, stride, full in dims])
+    return (*[0] * missing, *[stride if size == full else 0 for size, stride, full in dims])

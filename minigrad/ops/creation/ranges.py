@@ -65,9 +65,11 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options])
     first, last = (rounded(dtype.type(number(x))) for x in ends)
     step = float((last - first) / max(steps - 1, 1))
     # Each half counts from its own end, so that both ends are exact.
-    places = xp.arange(steps, dtype="float64")
-    rising, falling = first + step * places, last - step * (steps - 1 - places)
-    return _holding(xp.where(places < max(steps // 2, 1), rising, falling), result)
+    half = min(max(steps // 2, 1), steps)
+    rising = (first + step * xp.arange(half, dtype="float64")).astype(dtype)
+    falling = (last - step * xp.arange(steps - half - 1, -1, -1, dtype="float64")).astype(dtype)
+    result._array = xp.concatenate([rising, falling])
+    return result
 
 
 @factory

@@ -27,7 +27,7 @@ class Lerp(Elementwise):
         # Counting from the nearer end makes a weight of 1 give exactly `end`.
         gap = end - input
         if isinstance(weight, int | float | np.floating):
-            return input + weight * gap if abs(weight) < 0.5 else end - gap * (1 - weight)
+            return input + weight * gap if -0.5 < weight < 0.5 else end - gap * (1 - weight)
         return self.xp.where(abs(weight) < 0.5, input + weight * gap, end - gap * (1 - weight))
 
     def forward_in_place(self, input: Array, end: Array, weight: Any) -> None:

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from minigrad.backend import dtypes
-from minigrad.backend.arrays import Array
+from minigrad.backend.arrays import QUIET, Array
 from minigrad.extend import Args, Op, Tensor, apply, apply_in_place
 from minigrad.ops.arguments import flag, integer, number
 from minigrad.ops.random.stream import Stream, default_stream
@@ -76,6 +78,19 @@ def arrange(numbers: NDArray[Any], like: Tensor) -> NDArray[Any]:
     return numbers.transpose(np.argsort(outermost_first))
 
 
+def _in_pieces(like: Tensor, draw: Callable[[int], NDArray[Any]]) -> Tensor:
+    """`draw(n)` for all of a tensor's elements, a piece at a time so that little else is held."""
+    n, size = like.numel(), 2**16  # a whole number of the blocks in which normals are drawn
+    if n < 2 * size:
+        return like._from_host(arrange(draw(n), like))
+    first = draw(size)
+    numbers = np.empty(n, first.dtype)
+    numbers[:size] = first
+    for start, stop in itertools.pairwise([*range(size, n - size + 1, size), n]):
+        numbers[start:stop] = draw(stop - start)
+    return like._from_host(arrange(numbers, like))
+
+
 def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | None) -> Tensor:
     require_floating(like, "uniform random numbers")
     dtype = like.dtype.numpy
@@ -85,25 +100,33 @@ def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | N
             f"cannot draw from [{low}, {high}): the ends must be in order, "
             f"and they and their distance must fit in {like.dtype}"
         )
-    numbers = stream_for(like, generator).uniform(like.numel(), dtype)
-    # Scaling in float64 rounds only once, as PyTorch's fused multiply-add does.
-    start, end = np.array([low, high], numbers.dtype)
-    numbers = (numbers * np.float64(end - start) + start).astype(numbers.dtype).astype(dtype)
-    numbers[numbers == high] = low  # rounding may reach the end that is excluded
-    return like._from_host(arrange(numbers, like))
+    stream = stream_for(like, generator)
+
+    def draw(n: int) -> Array:
+        numbers = stream.uniform(n, dtype)
+        if (low, high) == (0, 1) and numbers.dtype == dtype:
+            return numbers
+        # Scaling in float64 rounds only once, as PyTorch's fused multiply-add does.
+        start, end = np.array([low, high], numbers.dtype)
+        numbers = (numbers * np.float64(end - start) + start).astype(numbers.dtype).astype(dtype)
+        numbers[numbers == high] = low  # rounding may reach the end that is excluded
+        return numbers
+
+    return _in_pieces(like, draw)
 
 
 def draw_normal(like: Tensor, mean: float, std: float, generator: Generator | None) -> Tensor:
     require_floating(like, "normal random numbers")
     if not std >= 0:
         raise RuntimeError(f"a standard deviation cannot be negative, but std is {std}")
-    stream, n, dtype = stream_for(like, generator), like.numel(), like.dtype.numpy
-    if n >= 16 and like.is_contiguous():
-        numbers = stream.normal_in_blocks(n, dtype)
-    else:
-        numbers = stream.normal_in_pairs(n)
-    with np.errstate(all="ignore"):
-        return like._from_host(arrange((numbers * std + mean).astype(dtype), like))
+    stream, dtype = stream_for(like, generator), like.dtype.numpy
+    in_blocks = like.numel() >= 16 and like.is_contiguous()
+
+    def draw(n: int) -> Array:
+        numbers = stream.normal_in_blocks(n, dtype) if in_blocks else stream.normal_in_pairs(n)
+        return (numbers * std + mean).astype(dtype, copy=False)
+
+    return QUIET.copy().run(_in_pieces, like, draw)
 
 
 def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None) -> Tensor:
@@ -116,6 +139,8 @@ def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None)
     valid = (chance >= 0) & (chance <= 1)
     if not valid.all():
         raise RuntimeError(f"a probability must lie in [0, 1], but one is {chance[~valid][0]}")
+    if not isinstance(p, Tensor):
+        return _in_pieces(like, lambda n: stream.uniform(n) < chance)
     numbers = arrange(stream.uniform(like.numel(), chance.dtype), like)
     return like._from_host(np.asarray(numbers < chance))
 
@@ -182,7 +207,10 @@ def multinomial(
             # A race: each index waits a random time, shorter for more weight. The first ones win.
             waits = -np.log1p(-arrange(stream.uniform(weights.size), input))
             speeds = weights / waits.astype(weights.dtype)
-            chosen = np.argsort(-speeds, axis=-1, kind="stable")[..., :num_samples]
+            if num_samples == 1:
+                chosen = speeds.argmax(-1, keepdims=True)
+            else:
+                chosen = np.argsort(-speeds, axis=-1, kind="stable")[..., :num_samples]
         else:
             # The weights divide [0, 1) into stretches; see where uniform numbers land.
             ends = np.cumsum(np.atleast_2d(weights), axis=-1)
@@ -235,9 +263,8 @@ def draw_integers(like: Tensor, low: int, high: int, generator: Generator | None
     if low >= high:
         raise RuntimeError(f"drawing needs low < high (high is excluded), but got {low} and {high}")
     check_range(low, high - 1, like.dtype)
-    return like._from_host(
-        arrange(stream_for(like, generator).integers(like.numel(), low, high), like)
-    )
+    stream = stream_for(like, generator)
+    return _in_pieces(like, lambda n: stream.integers(n, low, high).astype(like._array.dtype))
 
 
 class Random(Draw):

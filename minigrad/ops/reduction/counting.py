@@ -85,12 +85,12 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
         raise RuntimeError("bincount needs a vector, with no negative value or minlength")
     if weights is None:
         return input._from_host(
-            np.bincount(labels.astype(np.intp), None, minlength).astype(np.int64)
+            np.bincount(labels.astype(np.intp, copy=False), None, minlength).astype(np.int64)
         )
     check_tensor(weights, "weights")
     if weights.shape != input.shape:
         raise RuntimeError(f"weights needs the shape {labels.shape}, not {tuple(weights.shape)}")
-    sums = np.bincount(labels.astype(np.intp), weights._host(), minlength)
+    sums = np.bincount(labels.astype(np.intp, copy=False), weights._host(), minlength)
     dtype = np.float32 if weights._array.dtype == np.float32 else np.float64
     return _result(weights, sums.astype(dtype), "NotImplemented")
 

@@ -42,12 +42,23 @@ class SumAlong(Reduction):
         return restore(grad, dims, keepdim).expand(input_shape)
 
 
+class Tally(Reduction):
+    """Bools and integers add up in int64."""
+
+    def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
+        return input.sum(axis=dims, keepdims=keepdim, dtype="int64")
+
+
 def _total(input: Array, dims: Axes, keepdim: bool) -> Array:
     # NumPy adds neighbours in memory pairwise, but rows one after another. Over many rows the
     # running total gets so large that float32 rounds away much of what is added.
     if input.size > 1024 and isinstance(input, np.ndarray) and input.dtype == np.float32:
         neighbours = input.flags.c_contiguous and dims[0] == input.ndim - len(dims)
         if not neighbours and count_of(input.shape, dims) > 1024:
+            if 0 in dims and len(input) > 64:  # a short run of rows is safe, and twice as fast
+                whole = len(input) // 64 * 64
+                runs = input[:whole].reshape(-1, 64, *input.shape[1:]).sum(1)
+                input = np.concatenate([runs, input[whole:]])
             return input.sum(axis=dims, keepdims=keepdim, dtype=np.float64).astype(np.float32)
     return input.sum(axis=dims, keepdims=keepdim, dtype=input.dtype)
 
@@ -62,8 +73,10 @@ def sum(
     tensor([[ 6],
             [15]])
     """
-    if dtype is not None or input._array.dtype.kind != "f":
-        input = summable(input, dtype)
+    if dtype is not None:
+        input = input.to(dtype=dtype)
+    elif input._array.dtype.kind != "f":
+        return apply(Tally, input, dims_of(dim, input.ndim), keepdim)
     if dim is None and keepdim is False:
         return apply(Sum, input)
     return apply(SumAlong, input, dims_of(dim, input.ndim), keepdim)
