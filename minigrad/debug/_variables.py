@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import itertools
 import sys
@@ -81,8 +82,9 @@ def parts(name: str, value: Any) -> Iterator[tuple[str, Any]]:
         pairs = itertools.islice(dict.items(value), _MOST_ITEMS)
         yield from ((f"{name}[{key!r}]", item) for key, item in pairs if type(key) in (str, int))
     elif kind.__dictoffset__ and not issubclass(kind, type | ModuleType | Tensor):
-        attributes = object.__getattribute__(value, "__dict__")
-        yield from ((f"{name}.{key}", item) for key, item in attributes.items() if key[:1] != "_")
+        with contextlib.suppress(AttributeError):  # some built-in types hide theirs
+            attributes = list(object.__getattribute__(value, "__dict__").items())
+            yield from ((f"{name}.{key}", item) for key, item in attributes if str(key)[:1] != "_")
 
 
 def _is_module(value: Any) -> bool:

@@ -269,3 +269,12 @@ def test_a_fake_that_is_not_detached_is_told_so():
 def test_a_cut_loss_is_not_told_to_require_grad():
     message = message_of(leaf().detach().sum().backward)
     assert "would only hide this" in message and "--diagnose" in message
+
+
+@pytest.mark.parametrize(
+    ("name", "outcome"), [("bias", "loaded 1 of the model's 2 tensors"), ("b", "loaded nothing")]
+)
+def test_a_failed_load_says_how_much_it_loaded(name, outcome):
+    layer = torch.nn.Linear(1, 1)
+    assert outcome in message_of(lambda: layer.load_state_dict({name: torch.tensor([7.0])}))
+    assert (layer.bias.item() == 7) == (name == "bias")

@@ -14,10 +14,10 @@ from minigrad.debug._findings import Finding, Line, finding
 from minigrad.debug._watcher.run import Check, Run
 from minigrad.debug._watcher.sites import Site
 from minigrad.extend import Args, BackwardPass, Edge, Elementwise, Op
-from minigrad.nn.functional.loss import MseLoss
+from minigrad.nn.functional.loss import Huber, MseLoss
 from minigrad.ops.shape.reshaping import Unsqueeze
 
-_DIFFERENCES = ("Sub", "MseLoss")
+_DIFFERENCES = ("Sub", "MseLoss", "Huber")
 _MEETINGS = {*_DIFFERENCES, "Add", "Mul", "Div"}
 _KERNELS = ("Exp", "Sin", "Cos", "Tanh", "Sigmoid", "Reciprocal", "Rsqrt")
 _AVERAGES = ("Sum", "SumAlong", "Mean", "Norm")
@@ -56,7 +56,9 @@ class Broadcast(Check):
     def _meet(self, op: Op, column: Tensor, row: Tensor, result: Tensor) -> None:
         run = self.run
         # `a[:, None] - b`, on one line, asks for the table.
-        is_explicit = self.unsqueezed == (id(column), run.here().line) and type(op) is not MseLoss
+        is_explicit = self.unsqueezed == (id(column), run.here().line) and not isinstance(
+            op, MseLoss | Huber
+        )
         of_itself = column._storage is not None and column._storage is row._storage
         if of_itself or (column._requires_grad and row._requires_grad):
             self.meant = self.meant or run.new_mark()

@@ -20,16 +20,10 @@ class NothingLoaded(Check):
         if loaded or not keys.missing_keys:
             self.found.pop(id(module), None)  # the program has tried again, and done better
             return
-        wanted, given = keys.missing_keys[0], [str(key) for key in keys.unexpected_keys]
-        observed = f"The model has names such as `{wanted}`, and the checkpoint "
-        observed += f"such as `{given[0]}`." if given else "is empty."
-        fix = "Rename the keys to match. If the checkpoint is a dict of several things, pass only "
-        fix += "the model's part."
-        for key in given:
-            if key.endswith(f".{wanted}"):
-                fix = f"Take the prefix `{key.removesuffix(wanted)}` off the checkpoint's keys."
-            elif wanted.endswith(f".{key}"):
-                fix = f"Load it into the model's part `{wanted.removesuffix('.' + key)}`."
+        wanted, given = keys.missing_keys, [str(key) for key in keys.unexpected_keys]
+        theirs = f"such as `{given[0]}`" if given else "is empty"
+        observed = f"The model has names such as `{wanted[0]}`, and the checkpoint {theirs}."
+        fix = _fix(wanted, given)
         self.found[id(module)] = finding(
             self.run.here().line,
             "nothing-loaded",
@@ -42,3 +36,20 @@ class NothingLoaded(Check):
 
     def findings(self) -> Iterator[Finding]:
         yield from self.found.values()
+
+
+def _fix(wanted: list[str], given: list[str]) -> str:
+    if prefix := _prefix(given, wanted):
+        return f"Take the prefix `{prefix}.` off the checkpoint's keys."
+    if part := _prefix(wanted, given):
+        return f"Load it into the model's part `{part}`."
+    return (
+        "Rename the keys to match. If the checkpoint is a dict of several things, pass only the "
+        "model's part."
+    )
+
+
+def _prefix(longer: list[str], shorter: list[str]) -> str | None:
+    """What the longer names have in front of the first of the shorter."""
+    ends = [f".{name}" for name in shorter[:1]]
+    return next((x.removesuffix(end) for end in ends for x in longer if x.endswith(end)), None)

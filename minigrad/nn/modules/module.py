@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self, TypeVar
 from minigrad._left_out import MODULE_METHODS, missing
 from minigrad._tensor import Tensor
 from minigrad.backend import devices, dtypes
-from minigrad.extend import RemovableHandle, no_grad, shorten
+from minigrad.extend import RemovableHandle, no_grad, notify, observers, shorten
 from minigrad.nn.modules._backward_hooks import WatchedCall
 from minigrad.nn.parameter import Parameter, UninitializedParameter
 from minigrad.ops.creation.constants import empty
@@ -368,7 +368,7 @@ class Module:
             missing_keys=[name for name in own if name not in state_dict],
             unexpected_keys=[name for name in state_dict if name not in own],
         )
-        problems = []
+        problems, loaded = [], 0
         if strict and keys.missing_keys:
             problems.append(f"Missing key(s), which the model has: {keys.missing_keys}")
         if strict and keys.unexpected_keys:
@@ -385,9 +385,13 @@ class Module:
             else:
                 with no_grad():
                     target.copy_(source)
+                loaded += 1
         if problems:
-            heading = f"Only part of this state_dict fits {type(self).__name__}, and was loaded."
+            outcome = f"{loaded} of the model's {len(own)} tensors" if loaded else "nothing"
+            heading = f"This state_dict does not fit {type(self).__name__}. It loaded {outcome}."
             raise RuntimeError("\n  ".join([heading, *problems]))
+        if observers:
+            notify("state_loaded", self, keys, loaded)
         return keys
 
     # Printing
