@@ -10,6 +10,7 @@ import sys
 import tracemalloc
 import weakref
 
+import numpy as np
 import pytest
 
 import minigrad as torch
@@ -163,3 +164,12 @@ def test_a_fault_in_a_check_is_reported_and_does_not_stop_the_program(monkeypatc
     with debug.diagnose(show=False) as diagnosis:
         assert (torch.ones(1) + 1).item() == 2
     assert "in a loss broke off, by a fault in minigrad" in " ".join(str(diagnosis).split())
+
+
+@pytest.mark.filterwarnings("error")
+def test_looking_at_huge_values_sets_off_no_warning_of_numpys():
+    with np.errstate(all="raise"), debug.diagnose(show=False) as diagnosis:
+        for value in 1e30, 1e-30, float("inf"):
+            torch.full((5000,), value, requires_grad=True).clone().mean().backward()
+    assert [finding.kind for finding in diagnosis.findings] == ["not-finite"]
+    assert "fault" not in str(diagnosis)

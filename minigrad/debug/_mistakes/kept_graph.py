@@ -27,6 +27,7 @@ class _Holder(NamedTuple):
     name: str
     is_total: bool
     is_spent: bool  # whether backward has been through the graphs
+    leaves: int
 
 
 class KeptGraph(Check):
@@ -108,10 +109,9 @@ class KeptGraph(Check):
                     if (note := self.run.note_of(node)) and note.first_pass:
                         passes.add(note.first_pass)
             apart += is_apart
-        if len(passes) >= _FEW_SPENT:
-            self.holders[site] = _Holder(name, is_total, is_spent=True)
-        elif apart >= _FEW_UNSPENT and not passes:
-            self.holders[site] = _Holder(name, is_total, is_spent=False)
+        if len(passes) >= _FEW_SPENT or (apart >= _FEW_UNSPENT and not passes):
+            first = self.run.note_of(tops[0])
+            self.holders[site] = _Holder(name, is_total, bool(passes), first.leaves if first else 0)
 
     def findings(self) -> Iterator[Finding]:
         run = self.run
@@ -120,7 +120,8 @@ class KeptGraph(Check):
         for site, holder in self.holders.items():
             # After an error, the backward call that would have used them may just not have come.
             was_cut_short = isinstance(run.error, Exception) and type(run.error) is not MemoryError
-            if not holder.is_spent and (site.was_differentiated or was_cut_short):
+            is_a_symptom = holder.leaves & run.explained
+            if not holder.is_spent and (site.was_differentiated or was_cut_short or is_a_symptom):
                 continue
             made_at = site.line if holder.is_total else site.calling_line
             at = made_at if holder.is_total else addition_to(holder.name, made_at) or made_at

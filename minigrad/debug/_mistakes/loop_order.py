@@ -30,6 +30,7 @@ class LoopOrder(Check):
         self.fed = 0  # which have had a gradient that is not zero
         self.looked_at = 0  # whose gradient the reader's own code has read
         self.holding: dict[Leaf, Site | None] = {}  # since then: the last line to read the `.grad`
+        self.own_pass: dict[Trainer, Pass] = {}  # the latest that reached no one else's leaves
         self.cleared_at: dict[Leaf, Site] = {}
         self.empty_updates: dict[Leaf, tuple[Site, int]] = {}  # where, and how many
         self.full_updates: Counter[Leaf] = Counter()
@@ -43,6 +44,8 @@ class LoopOrder(Check):
         if self._is_in_doubt(leaf) and not is_zero(grad._array):
             self.fed |= leaf.bit
             self.holding[leaf] = None
+            if leaf.optimizer and not leaf.last_pass.leaves & ~leaf.optimizer.leaves:
+                self.own_pass[leaf.optimizer] = leaf.last_pass
 
     def grad_read(self, tensor: Tensor) -> None:
         leaf = self.run.known_leaf(tensor)
@@ -121,7 +124,12 @@ class LoopOrder(Check):
                     self.full_updates[x] or not self._is_in_doubt(x)
                     for x in self.run.leaves_in(fellows)
                 )
-                if not learns and not fellows & self.run.explained:
+                if learns or fellows & self.run.explained:
+                    continue
+                if any(x.is_trained for x in self.run.leaves_in(leaf.last_pass.leaves & ~fellows)):
+                    # What was cleared came from another's loss, as a generator's gives its critic.
+                    yield from self._no_backward(self.run.leaves_in(fellows))
+                else:
                     self.run.explained |= fellows
                     at = self.cleared_at[leaf].line
                     yield finding(
@@ -140,7 +148,7 @@ class LoopOrder(Check):
         if not any(leaf.arrivals for leaf in leaves):
             if wanted := [leaf for leaf in leaves if leaf.graphs and self.run.is_wanted(leaf)]:
                 yield from self._no_backward(wanted)
-        elif fed and (last := fed[0].last_pass) and not trainer.steps:
+        elif fed and (last := self.own_pass.get(trainer, fed[0].last_pass)) and not trainer.steps:
             if not self._step_is_missed(trainer, fed, last):
                 return
             self.run.explained |= trainer.leaves
@@ -184,11 +192,12 @@ class LoopOrder(Check):
         trainer = leaves[0].optimizer
         site = (trainer and trainer.stepped_at) or leaves[0].missed_at
         if site and not leaves[0].bit & self.run.explained:
+            self.run.explained |= sum(leaf.bit for leaf in leaves)
             yield finding(
                 site.line,
                 "no-backward",
-                f"This line looked for the gradients of {names_of(leaves)}, and found None. They "
-                "are used in a forward pass, but no `backward()` ever reached them.",
+                f"This line looked for the gradients of {names_of(leaves)}, and found none. They "
+                "are used in a forward pass, but no `backward()` filled their `.grad` for it.",
                 "Only backward fills `.grad`, and with no gradient there is no update.",
                 "Call `backward()`, with the brackets, on their loss before this line.",
                 14,

@@ -24,6 +24,9 @@ class NoZeroGrad(Check):
     def grad_read(self, tensor: Tensor) -> None:
         if leaf := self.run.known_leaf(tensor):
             self.read.add(leaf)
+            if leaf in self.worst and leaf.last_pass and self.streaks[leaf] >= 2:
+                # Of several backward calls, the one that this update follows.
+                self.worst[leaf] = self.worst[leaf][0], leaf.last_pass.site
 
     def grad_set(self, tensor: Tensor) -> None:
         if leaf := self.run.known_leaf(tensor):
@@ -39,7 +42,7 @@ class NoZeroGrad(Check):
             # Once is common, and harmless: a GAN's generator adds to the critic's spent gradient.
             streak = self.streaks[leaf] = self.streaks.get(leaf, 0) + 1
             if streak >= 2 and streak > self.worst.get(leaf, (0,))[0]:
-                self.worst[leaf] = streak, leaf.last_pass.site
+                self.worst[leaf] = streak, self.worst.get(leaf, (0, leaf.last_pass.site))[1]
         self.read.discard(leaf)
 
     def findings(self) -> Iterator[Finding]:
