@@ -26,7 +26,11 @@ def _only_value(input: Tensor, error: type[Exception], goal: str) -> Any:
 
 @public
 def item(input: Tensor) -> Any:
-    """The value of a one-element tensor as a Python number, which has no history."""
+    """The value of a one-element tensor as a Python number, which has no history.
+
+    >>> torch.tensor([2.5]).item()
+    2.5
+    """
     return _only_value(input, RuntimeError, "a scalar")
 
 
@@ -57,13 +61,23 @@ def to_index(input: Tensor) -> int:
 
 @public
 def tolist(input: Tensor) -> Any:
-    """The values as nested Python lists."""
+    """The values as nested Python lists.
+
+    >>> torch.arange(6).view(2, 3).tolist()
+    [[0, 1, 2], [3, 4, 5]]
+    """
     return input._host().tolist()
 
 
 @public
 def numpy(input: Tensor, *, force: bool = False) -> np.ndarray[Any, Any]:
-    """A NumPy array on the same memory. `force` detaches, and copies from the GPU, if needed."""
+    """A NumPy array on the same memory. `force` detaches, and copies from the GPU, if needed.
+
+    >>> x = torch.zeros(2)
+    >>> x.numpy()[0] = 7
+    >>> x
+    tensor([7., 0.])
+    """
     if input.is_cuda and not force:
         raise TypeError(f"can't convert a tensor on {input.device} to NumPy; use .cpu() first")
     if modes.grad_enabled and is_tracked(input) and not force:

@@ -37,7 +37,11 @@ def detach_(input: Tensor) -> Tensor:
 
 @public
 def requires_grad_(input: Tensor, requires_grad: bool = True) -> Tensor:
-    """Choose whether ops on this leaf are recorded, so that backward fills its `.grad`."""
+    """Choose whether ops on this leaf are recorded, so that backward fills its `.grad`.
+
+    >>> torch.ones(2).requires_grad_()
+    tensor([1., 1.], requires_grad=True)
+    """
     if not isinstance(requires_grad, bool):
         raise TypeError(f"requires_grad must be True or False, not {requires_grad!r}")
     if not (requires_grad and history_of(input)):
@@ -98,7 +102,12 @@ class GradientMethods:
 
     @property
     def requires_grad(self: Any) -> bool:
-        """Whether ops on this tensor are recorded."""
+        """Whether ops on this tensor are recorded.
+
+        >>> w = torch.ones(2, requires_grad=True)
+        >>> (w * 3).requires_grad, w.detach().requires_grad
+        (True, False)
+        """
         return is_tracked(self)
 
     @requires_grad.setter
@@ -107,18 +116,34 @@ class GradientMethods:
 
     @property
     def grad_fn(self: Any) -> Any:
-        """The node of the op that made this tensor, or None for a leaf."""
+        """The node of the op that made this tensor, or None for a leaf.
+
+        >>> w = torch.ones(2, requires_grad=True)
+        >>> w.grad_fn, (w * 3).grad_fn.name()
+        (None, 'MulBackward0')
+        """
         edge = history_of(self)
         return None if edge is None else edge.node.public()
 
     @property
     def is_leaf(self: Any) -> bool:
-        """True if no recorded op made this tensor. Backward fills `.grad` only for leaves."""
+        """True if no recorded op made this tensor. Backward fills `.grad` only for leaves.
+
+        >>> w = torch.ones(2, requires_grad=True)
+        >>> w.is_leaf, (w * 3).is_leaf
+        (True, False)
+        """
         return history_of(self) is None
 
     @property
     def grad(self: Any) -> Tensor | None:
-        """The sum of the gradients that backward has left here; None until the first."""
+        """The sum of the gradients that backward has left here; None until the first.
+
+        >>> w = torch.ones(2, requires_grad=True)
+        >>> (w * 3).sum().backward()
+        >>> w.grad
+        tensor([3., 3.])
+        """
         return get_grad(self)
 
     @grad.setter
@@ -135,6 +160,11 @@ class GradientMethods:
 
         Unlike a write through `detach()`, one through `.data` is hidden from backward, which may
         then give a wrong gradient without an error.
+
+        >>> w = torch.ones(2, requires_grad=True)
+        >>> _ = w.data.fill_(7)
+        >>> w, w._version
+        (tensor([7., 7.], requires_grad=True), 0)
         """
         return get_data(self)
 

@@ -14,11 +14,12 @@ Read it in this order:
     views      how a view's history follows its base's
     writes     which writes are refused, and what the others do to history
 
-You need not open anything else. Four things come from outside, and turn up throughout:
+You need not open anything else. A few things come from outside, and turn up throughout:
 
     Array, Layout   a NumPy array; and the shape, strides and offset that lay one over flat memory
     Place           a line of your program. `readers_place()` notes the one that is running,
                     `quote(place)` prints it in an error, and `see(9)` names a chapter there.
+    QUIET           `QUIET.copy().run(f, x)` is `f(x)` with NumPy's warnings off: 1 / 0 is silent
     observers       tools such as `debug` that listen in. Skip each `if observers:`.
     levels          forward mode, the subject of chapter 12. Skip each `if modes.levels:`.
 """

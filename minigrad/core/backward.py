@@ -7,10 +7,11 @@ way are kept here and never on tensors, so two passes meet only where they add t
 from __future__ import annotations
 
 import heapq
+import operator
 import threading
 from collections.abc import Sequence
 
-from minigrad.backend.arrays import device_for
+from minigrad.backend.arrays import QUIET, device_for
 from minigrad.backend.dtypes import dtype_of
 from minigrad.core.advanced import hooks, options
 from minigrad.core.advanced.observers import notify, observers
@@ -75,14 +76,18 @@ def start_of(output: Tensor, gradient: Tensor | None) -> tuple[Edge, Tensor]:
 
 
 class BackwardPass(hooks.RunsHooks):
-    """One call of `backward`. With `targets`, only the nodes on the way to those run."""
+    """One call of `backward`.
+
+    Usually every node that the roots lead to runs, and `targets` and `useful` are None. With
+    `inputs=`, the targets are those tensors' edges, and only the nodes on the way there run.
+    """
 
     def __init__(
         self, retain_graph: bool | None, create_graph: bool, targets: Sequence[Edge] | None = None
     ) -> None:
         self.retain_graph = create_graph if retain_graph is None else retain_graph
         self.create_graph, self.targets = bool(create_graph), targets
-        self.place = readers_place()
+        self.place = readers_place()  # the line to blame if something that it frees is missed
         self.waiting: dict[Node, int] = {}  # how many gradients each node still expects
         self.arrived: dict[Node, list[Tensor | None]] = {}  # their sums so far, per output
         self.ready: list[tuple[int, Node]] = []  # a heap of the nodes that expect no more
@@ -102,7 +107,7 @@ class BackwardPass(hooks.RunsHooks):
                 _, node = heapq.heappop(self.ready)
                 grads = self.arrived.pop(node)
                 if node.hooks or node.retained:  # from `register_hook` and `retain_grad`
-                    self.run_hooks(node, grads)
+                    self.run_hooks(node, grads)  # which may change `grads`
                 wanted = node.edges if useful is None else options.edges_into(useful, node)
                 self.run_node(node, grads, wanted)
         finally:
@@ -113,7 +118,7 @@ class BackwardPass(hooks.RunsHooks):
     def run_node(self, node: Node, grads: Grads, wanted: Edges) -> None:
         """Turn the gradients of a node's results into those of its inputs, and send them on."""
         if isinstance(node, AccumulateGrad):
-            if history_of(node.variable) is not None:
+            if history_of(node.variable) is not None:  # it has a `grad_fn` now
                 raise RuntimeError(
                     "a leaf of this graph has since been overwritten by a tracked value, so it is "
                     f"a leaf no more. Compute the graph again after the write. {see(7)}"
@@ -145,10 +150,10 @@ class BackwardPass(hooks.RunsHooks):
             if not fits or type(array) is not edge.array_type:
                 grad = fit(grad, edge)
             earlier = sums[edge.output]
-            sums[edge.output] = grad if earlier is None else earlier + grad
+            sums[edge.output] = grad if earlier is None else add_gradients(earlier, grad)
         missing = self.waiting[node] = self.waiting[node] - 1
         if not missing:
-            heapq.heappush(self.ready, (-node.priority, node))
+            heapq.heappush(self.ready, (-node.priority, node))  # a heap gives its smallest first
 
     def deposit(self, tensor: Tensor, grad: Tensor) -> None:
         """The one place where a pass changes a tensor. `viz.backward` overrides it."""
@@ -156,6 +161,14 @@ class BackwardPass(hooks.RunsHooks):
             notify("grad_arrived", tensor, grad)
         with _ADDING:
             accumulate(tensor, grad)
+
+
+def add_gradients(a: Tensor, b: Tensor) -> Tensor:
+    """`a + b`. As for the rules, bare arrays will do unless the sum has to be recorded."""
+    contiguous = a._array.flags.c_contiguous and b._array.flags.c_contiguous
+    if modes.grad_enabled or modes.levels or not contiguous:
+        return a + b
+    return wrap(QUIET.copy().run(operator.add, a._array, b._array)[...])  # `[...]` undoes a scalar
 
 
 def accumulate(tensor: Tensor, grad: Tensor) -> None:

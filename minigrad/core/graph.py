@@ -32,6 +32,8 @@ _clock = itertools.count()
 class Edge:
     """Where the gradient of one tensor goes, and what that gradient must look like."""
 
+    __slots__ = ("array_type", "dtype", "node", "output", "shape")
+
     def __init__(self, node: Node, output: int, like: Array) -> None:
         self.node = node
         self.output = output  # which of the node's results: `split` has several
@@ -93,4 +95,4 @@ def attach(tensor: Tensor, node: Node, output: int = 0) -> None:
     tensor._edge = Edge(node, output, tensor._array)
     tensor._requires_grad = True
     if tensor._retains_grad:  # after a write, `retain_grad` follows the new value
-        node.retain(tensor, output)
+        node.retain(tensor, output)  # notes it in `node.retained`

@@ -65,7 +65,6 @@ class Op(forward_rules.ForwardMode):
         arrays = self.unwrap(args)
         if self.widens_half and arrays[0].dtype is float16.numpy:
             return wrap(promotion.in_float32(self, arrays))
-        # `QUIET.copy().run(f, x)` is `f(x)` with NumPy's warnings off: PyTorch's 1 / 0 is silent.
         return wrap(self.xp.asarray(QUIET.copy().run(self.forward, *arrays), order="C"))
 
     def update(self, args: Args) -> None:

@@ -74,7 +74,7 @@ class OpNode(Node, ShowsSaved):
         if "result" in self.values:
             self.values["result"] = save(self, result, "result", output=0)
         if self.single_use:
-            self.place = readers_place(skip=3)
+            self.place = readers_place(skip=3)  # the nearest three frames are surely minigrad's
 
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
         """Call the rules, in one of two ways that give the same numbers."""

@@ -30,6 +30,8 @@ class Memory:
     see the new memory, as in PyTorch, even if `t` itself is dropped before backward.
     """
 
+    __slots__ = ("array", "offset", "storage")
+
     def __init__(self, tensor: Tensor) -> None:
         self.array, self.storage, self.offset = tensor._array, tensor._storage, tensor._offset
 
@@ -52,7 +54,7 @@ class Saved:
             self.edge = tensor._edge
         else:  # a result, whose edge leads to the node that saves it: a cycle too, if we kept it
             self.memory, self.edge = Memory(tensor), None
-        self.tangents = tangents_of(tensor) if modes.levels else None
+        self.tangents = tangents_of(tensor) if modes.levels else None  # for forward mode
 
     @property
     def array(self) -> Any:
@@ -68,6 +70,7 @@ class Saved:
             raise freed_error(node)
         if self.counter.version != self.version:
             raise _overwritten_error(node, self)
+        # It had a history when it was saved, and `detach_()` has taken that away.
         if self.edge and (original := self.original()) is not None and original._edge is None:
             raise RuntimeError(
                 f"a tensor that {node.label} saved has been detached in-place since\n"
@@ -98,6 +101,9 @@ class Saved:
         tensor._edge, tensor._requires_grad = edge, edge is not None
         tensor._tangents = self.tangents
         return tensor
+
+
+# The two errors. `advice` picks the last sentences: the cure that fits how the tensor was lost.
 
 
 def freed_error(node: Node) -> RuntimeError:

@@ -38,6 +38,14 @@ class Optimizer:
 
     The options `foreach`, `fused` and `capturable` choose among PyTorch's kernels. They are
     accepted, and change nothing here.
+
+    >>> w = torch.ones(2, requires_grad=True)
+    >>> optimizer = torch.optim.SGD([w], lr=0.5)
+    >>> optimizer.zero_grad()
+    >>> w.sum().backward()
+    >>> optimizer.step()
+    >>> w
+    tensor([0.5000, 0.5000], requires_grad=True)
     """
 
     _has_stepped = False  # lets a scheduler notice that it is called too early
