@@ -16,7 +16,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, TypeAlias
 
-import numpy as np
+import numpy
+from numpy import asarray, ndarray
 
 from minigrad.backend.arrays import QUIET, assign
 from minigrad.backend.dtypes import float16, float32, float64
@@ -43,7 +44,7 @@ class Op(forward_rules.ForwardMode):
     positions: ClassVar[dict[str, int]]  # of `forward`'s parameters, by name
     rules: ClassVar[list[Rule]]
     forward: Callable[..., Any]
-    xp: Any = np  # the array library: NumPy, or CuPy if the inputs are on the GPU
+    xp: Any = numpy  # the array library: NumPy, or CuPy if the inputs are on the GPU
 
     plain_rules: ClassVar[bool] = False  # True if the rules work on bare arrays too
     widens_half: ClassVar[bool] = False  # True if float16 should be computed in float32
@@ -77,7 +78,7 @@ class Op(forward_rules.ForwardMode):
         for arg in args:
             if isinstance(arg, Tensor):
                 arg = arg._array
-                if type(arg) is not np.ndarray:  # on the GPU, so all the others must be too
+                if type(arg) is not ndarray:  # on the GPU, so all the others must be too
                     self.xp = promotion.library_of_all(args)
             elif type(arg) is list:  # what stood in square brackets, which may hold tensors
                 arg = tuple([getattr(part, "_array", part) for part in arg])
@@ -103,7 +104,7 @@ class Elementwise(promotion.Mixing, forward_rules.Diagonal, Op):
     def run(self, args: Args) -> Tensor:
         if arrays := ready_arrays(args):
             try:
-                return wrap(np.asarray(QUIET.copy().run(self.forward, *arrays)))
+                return wrap(asarray(QUIET.copy().run(self.forward, *arrays)))
             except ValueError:
                 pass  # the shapes clash, which the line below explains
         return self.run_mixed(args)
@@ -124,7 +125,7 @@ def ready_arrays(args: Args) -> list[Any] | None:
     for arg in args:
         if isinstance(arg, Tensor):
             arg = arg._array
-            if type(arg) is not np.ndarray or not arg.flags.c_contiguous:
+            if type(arg) is not ndarray or not arg.flags.c_contiguous:
                 return None
             if dtype is not None and arg.dtype is not dtype:
                 return None

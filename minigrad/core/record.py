@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
+from numpy import asarray, ndarray
 
 from minigrad.backend.arrays import QUIET
 from minigrad.core.advanced.inspecting import ShowsSaved
@@ -83,7 +83,7 @@ class OpNode(Node, ShowsSaved):
         (grad,) = grads
         # Grad mode is off in backward unless `create_graph` asks for a gradient of the gradient.
         if self.op.plain_rules and grad is not None and not (modes.grad_enabled or modes.levels):
-            if type(grad._array) is np.ndarray and grad._array.itemsize > 2:  # not GPU or float16
+            if type(grad._array) is ndarray and grad._array.itemsize > 2:  # not GPU or float16
                 try:
                     return self.on_arrays(grad, wanted)
                 except ValueError:
@@ -100,7 +100,7 @@ class OpNode(Node, ShowsSaved):
             if wanted[rule.number] is not None:
                 needs = map(values.get, rule.needs)
                 answer = QUIET.copy().run(rule.function, self.op, grad._array, *needs)
-                inputs[rule.number] = grad if answer is grad._array else wrap(np.asarray(answer))
+                inputs[rule.number] = grad if answer is grad._array else wrap(asarray(answer))
         return inputs
 
     def on_tensors(self, grad: Tensor | None, wanted: Edges) -> Grads:
