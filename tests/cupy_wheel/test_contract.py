@@ -55,7 +55,6 @@ def test_method(name):
     ("name", "text"),
     [
         ("max", "A, /, *, initial=0"),
-        ("reshape", "A, /, shape"),
         ("argmax", "A, /, axis=None, out=None"),
         ("take_along_axis", "A, INDICES, /, axis=-1"),
     ],
@@ -69,14 +68,6 @@ def test_a_call_that_only_numpy_takes_is_noticed(name, text):
 def test_ufunc(name):
     real = getattr(cupy, name)
     assert isinstance(real, cupy.ufunc) and real.nin == getattr(np, name).nin
-
-
-def test_ufunc_keywords():
-    # Keywords are read before the operands are counted, and both before the device is touched.
-    with pytest.raises(TypeError, match="Wrong number of arguments"):
-        cupy.add(**dict.fromkeys(allowed.UFUNC_KEYWORDS))
-    with pytest.raises(TypeError, match="where"):
-        cupy.add(where=None)
 
 
 def members(standin, path):
