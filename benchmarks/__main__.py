@@ -16,7 +16,7 @@ import torch  # noqa: E402
 import minigrad  # noqa: E402
 from benchmarks import measuring, plot  # noqa: E402
 from benchmarks.peers import PEERS  # noqa: E402
-from benchmarks.workloads import GROWTH, WORKLOADS  # noqa: E402
+from benchmarks.workloads import GROWTH, WORKLOADS, hessians  # noqa: E402
 
 
 def check_agreement(workload, steps):
@@ -88,6 +88,9 @@ def main():
         plot.save(ratios, args.plot)
     if not args.only:
         growth(args.device, max(args.rounds // 5, 1), wait)
+        steps = {library: hessians(library, args.device) for library in (torch, minigrad)}
+        theirs, ours = measuring.interleaved(steps, 1, wait).values()
+        print(f"\nvmap(hessian(f)): {theirs * 1e3:.1f} ms, minigrad {ours * 1e3:.0f} ms")
         numpy, ours = measuring.import_seconds(["numpy", "minigrad"], args.rounds).values()
         print(
             f"\nimport numpy {numpy * 1e3:.0f} ms, minigrad {ours * 1e3:.0f} ms: {ours / numpy:.2f}"

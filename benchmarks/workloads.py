@@ -129,6 +129,14 @@ def lstm(torch, device):
     return training(torch, device, model, optimizer, text[:, :-1], text[:, 1:].reshape(-1))
 
 
+def hessians(torch, device):
+    """`vmap(hessian(f))` for 64 inputs of 32 numbers: one batched pass, or nested loops."""
+    torch.manual_seed(0)
+    weight, inputs = torch.randn(32, 32).to(device) / 6, torch.randn(64, 32).to(device)
+    each = torch.func.vmap(torch.func.hessian(lambda x: (weight @ x).tanh().sum()))
+    return lambda: each(inputs)
+
+
 def pieces(torch, device, count, cut):
     x = torch.ones(count, 16, device=device, requires_grad=True)
 
