@@ -192,6 +192,16 @@ def test_a_notebooks_cells_run_in_order_and_show_their_values(tmp_path):
     ]
 
 
+def test_a_comment_neither_hides_a_value_nor_shows_one(tmp_path):
+    result = run_notebook(tmp_path, "len('é');  # hidden", "2  # shown;", "3; 4", "(5,\n6) ;")
+    assert result.stdout.split() == ["2", "4"]
+
+
+def test_a_future_import_holds_in_later_cells(tmp_path):
+    result = run_notebook(tmp_path, "from __future__ import annotations", "x: Later = 1\nx")
+    assert (result.returncode, result.stdout) == (0, "1\n")
+
+
 def test_an_error_in_a_notebook_names_the_cell_and_the_line(tmp_path):
     result = run_notebook(
         tmp_path,

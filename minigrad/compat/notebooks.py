@@ -1,5 +1,7 @@
 """Notebooks: running the code cells of an `.ipynb` file in order, without Jupyter."""
 
+import __future__
+
 import ast
 import json
 import linecache
@@ -7,6 +9,7 @@ import os
 import re
 import sys
 import traceback
+from types import CodeType
 from typing import Any, NamedTuple
 
 # These only time or hide the code that comes with them, so that code can run without them.
@@ -44,7 +47,7 @@ def read_cells(data: bytes) -> list[Cell]:
 
 def run_cells(cells: list[Cell], path: str, names: dict[str, Any]) -> None:
     """Run them with `names` as their globals. Cell 3 is the one that Run All would number 3."""
-    names["display"] = _display
+    names["display"], compiler = _display, _Compiler()
     for number, cell in enumerate(cells, start=1):
         file = f"{path}, cell {number}"
         lines = [line + "\n" for line in re.split(r"\r\n?|\n", cell.source)]
@@ -52,7 +55,11 @@ def run_cells(cells: list[Cell], path: str, names: dict[str, Any]) -> None:
         lines = [line.removeprefix(_indent(first)) for line in lines]  # as Jupyter forgives it
         linecache.cache[file] = len(cell.source), None, lines, file  # for errors to quote
         try:
-            _run(_parse(list(lines), file), file, names, quiet=cell.source.rstrip().endswith(";"))
+            code = list(lines)
+            steps = _parse(code, file)
+            shown = [steps.pop()] if steps and _is_shown(steps[-1], code) else []
+            exec(compiler(ast.Module(steps, []), file, "exec"), names)
+            exec(compiler(ast.Interactive(shown), file, "single"), names)
         except Exception as error:
             if not cell.may_fail:
                 raise
@@ -64,11 +71,21 @@ def _display(*objects: object) -> None:
         print(repr(obj))
 
 
-def _run(steps: list[ast.stmt], file: str, names: dict[str, Any], quiet: bool) -> None:
-    """As in Jupyter, the value of an expression at the end is shown."""
-    shown = [steps.pop()] if steps and isinstance(steps[-1], ast.Expr) and not quiet else []
-    exec(compile(ast.Module(steps, []), file, "exec"), names)
-    exec(compile(ast.Interactive(shown), file, "single"), names)
+def _is_shown(last: ast.stmt, lines: list[str]) -> bool:
+    """As in Jupyter, the value of an expression at the end is shown, unless a semicolon follows."""
+    rest = lines[(last.end_lineno or 1) - 1].encode()[last.end_col_offset :]
+    return isinstance(last, ast.Expr) and not rest.lstrip().startswith(b";")
+
+
+class _Compiler:
+    """`compile`, for which a cell's `from __future__` imports hold in the later cells too."""
+
+    flags = 0
+
+    def __call__(self, tree: ast.Module | ast.Interactive, file: str, mode: str) -> CodeType:
+        code: CodeType = compile(tree, file, mode, self.flags)
+        self.flags |= code.co_flags & __future__.annotations.compiler_flag
+        return code
 
 
 def _parse(lines: list[str], file: str) -> list[ast.stmt]:
