@@ -88,7 +88,7 @@ DIFFERENCES = [
     Difference(SAVES, "single use", r"x\[-9:9\] = |\[False\]"),
     Difference(LAYOUT, "strides", r"^transposed\(f32\(2, 3, 4\)\)\[", got=r"1\)\]|'any'\)\]"),
     Difference(SAVES, "inputs saved|result saved", r"svd\(|linalg\.(norm|solve)|dist\("),
-    Difference(FAULT, GRADIENTS, r"addcdiv_?\(f32\(3\), i64|^(bools|u8).*atan2|2, 4\]\]\)\.det"),
+    Difference(FAULT, DERIVATIVES, r"addcdiv_?\(f32\(3\), i64|^(bools|u8).*atan2|2, 4\]\]\)\.det"),
     Difference(REFUSED, "outcome", r"take_along_dim\(i64\(\[\[3", got="out of bounds"),
     Difference(LAYOUT, "strides", r"inverse\(|linalg\.(inv|solve)|unique\(.*dim=1"),
     Difference(LAYOUT, "strides", r"einsum.*-> ki|(\*\* |pow\([\d.]+, )transposed"),
