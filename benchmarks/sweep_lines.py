@@ -75,6 +75,7 @@ OPS = [
     ("cross", "triples.cross(triples.flip(0), 1)"),
     ("cdist", "torch.cdist(rows, rows + 1)", "torch.cdist(rows, rows + 1, p=1)"),
     ("det inverse", "(square / n).$()"),
+    ("matrix_power", "(square / n).matrix_power(5)"),
     ("svd", "rows.svd().S"),
     ("linalg.det linalg.inv linalg.norm linalg.vector_norm", "torch.$(square / n)"),
     ("linalg.solve", "torch.linalg.solve(square, v)"),
@@ -124,6 +125,8 @@ OPS = [
     ("empty_like zeros_like ones_like rand_like randn_like", "torch.$(x)"),
     ("full_like randint_like normal", "torch.$(x, 3)"),
     ("new_empty new_ones new_zeros", "x.$(n, n)"),
+    ("new", "x.new(n, n).zero_()"),
+    ("byte char short", "x.$()"),
     ("new_full", "x.new_full((n, n), 2)"),
     ("full", "torch.full((n, n), 2.0)"),
     ("randint", "torch.randint(10, (n, n))"),
@@ -160,7 +163,11 @@ LAYERS = [
     ("Upsample", "scale_factor=2, mode='bilinear'", "images"),
     ("BatchNorm2d", "8", "images"),
     ("GroupNorm", "2, 8", "images"),
-    ("Dropout2d", "", "images"),
+    ("Dropout2d ReLU6 LazyBatchNorm2d", "", "images"),
+    ("LazyBatchNorm1d", "", "x"),
+    ("LazyConv2d", "16, 3", "images"),
+    ("InstanceNorm2d", "8", "images"),
+    ("PixelShuffle ZeroPad2d ReflectionPad2d", "2", "images"),
     ("RNN LSTM GRU", "64, 64", "tokens"),
     ("RNNCell LSTMCell GRUCell", "64, 64", "rows"),
     ("MultiheadAttention", "64, 4", "tokens, tokens, tokens"),
@@ -219,5 +226,6 @@ def step_for(torch, line, n, backward):
         return None
     leaves = [names[name] for name in INPUTS if name in names and names[name].requires_grad]
     leaves += names["layer"].parameters() if layer else []
-    seed = torch.ones(sample.shape, dtype=sample.dtype)
+    # Uneven, because under equal weights the gradient of a softmax or a norm is only rounding.
+    seed = (torch.arange(sample.numel()) % 7 + 1).view(sample.shape).to(sample.dtype)
     return lambda: torch.autograd.grad(first(forward()), leaves, seed, allow_unused=True)

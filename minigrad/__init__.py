@@ -132,12 +132,14 @@ __all__ = [
     "set_num_threads",
     "set_printoptions",
     "set_rng_state",
+    "short",
     "uint8",
     "use_deterministic_algorithms",
+    "vmap",
 ]
 __all__ += ops.__all__
 
-half, float, double, int, long = float16, float32, float64, int32, int64
+half, float, double, short, int, long = float16, float32, float64, int16, int32, int64
 e, inf, nan, pi = math.e, math.inf, math.nan, math.pi
 
 # These two stay out of `__all__`, so that `from minigrad import *` leaves Python's own alone.
@@ -158,6 +160,7 @@ if TYPE_CHECKING:
     from minigrad import testing as testing
     from minigrad import utils as utils
     from minigrad import viz as viz
+    from minigrad.func import vmap
     from minigrad.serialization import load, save
 else:
 
@@ -165,6 +168,8 @@ else:
         # Submodules load on first use, which keeps `import minigrad` quick.
         if name in ("save", "load"):
             return getattr(importlib.import_module("minigrad.serialization"), name)
+        if name == "vmap":
+            return importlib.import_module("minigrad.func").vmap
         return _left_out.submodule(__name__, name)
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import importlib
+import opcode
 import sys
 from types import ModuleType
 from typing import NoReturn
@@ -21,7 +22,10 @@ PARTS = {
     "Fourier transforms": "fft stft istft",
     "compilation and export": "compiler jit fx export onnx",
     "automatic mixed precision": "amp autocast GradScaler",
-    "training on several devices": "distributed multiprocessing DistributedDataParallel",
+    "training on several devices": "distributed multiprocessing DistributedDataParallel "
+    "DistributedSampler SyncBatchNorm",
+    "3-d layers": "Conv3d ConvTranspose3d MaxPool3d AvgPool3d AdaptiveAvgPool3d BatchNorm3d "
+    "Dropout3d conv3d max_pool3d avg_pool3d",
     "special functions": "special",
     "the profiler": "profiler",
     "tensor subclass dispatch": "overrides as_subclass",
@@ -29,39 +33,111 @@ PARTS = {
 
 # Well-known names whose work is easily done with what minigrad has.
 INSTEAD = {
+    # Tensors
     "storage": "untyped_storage",
-    "swapdims": "transpose",
+    "swapdims transpose_": "transpose",
     "moveaxis": "movedim",
-    "short byte char": "to(dtype)",
-    "new": "new_tensor",
-    "ndimension": "dim",
     "newaxis": "None",
+    "resize resize_ resize_as_": "reshape, or a new tensor",
+    "absolute arccos arcsin arctan arctan2": "the short name: abs, acos, asin, atan or atan2,",
+    "greater greater_equal less less_equal not_equal": "the comparison operator",
+    "fliplr flipud rot90": "flip and transpose",
+    "tensor_split hsplit vsplit": "split or chunk",
+    "column_stack dstack row_stack": "stack or cat",
+    "atleast_1d atleast_2d atleast_3d": "unsqueeze",
+    "broadcast_tensors": "broadcast_to and broadcast_shapes",
+    "diff": "x[1:] - x[:-1]",
+    "argwhere tril_indices triu_indices": "nonzero",
+    "take index_copy index_copy_ index_fill index_fill_ masked_scatter masked_scatter_": "indexing",
+    "fill_diagonal_": "x.diagonal().fill_(value)",
+    "quantile kthvalue": "sort",
+    "aminmax": "amin and amax",
+    "nanmean nansum": "x[~x.isnan()]",
+    "baddbmm addmv addr inner multi_dot": "the @ operator",
+    "logaddexp": "logsumexp of a stack",
     "histc": "histogram",
     "logdet": "det(x).log()",
     "matrix_norm": "linalg.norm",
     "svdvals": "linalg.svd(x).S",
+    "is_cpu get_device": "x.device",
+    "itemsize nbytes": "element_size() and numel()",
+    "contiguous_format preserve_format channels_last strided": "the call without that argument",
+    "set_default_tensor_type": "set_default_dtype and set_default_device",
+    "fork_rng": "get_rng_state and set_rng_state",
     "names rename refine_names align_to align_as": "minigrad.named",
+    # Layers
+    "Hardtanh": "F.hardtanh",
+    "LogSigmoid": "F.logsigmoid",
+    "CosineSimilarity": "F.cosine_similarity",
+    "PairwiseDistance pairwise_distance": "(a - b).norm(dim=-1)",
+    "Mish mish": "x * F.softplus(x).tanh()",
+    "PReLU prelu": "torch.where(x > 0, x, slope * x), with a Parameter for the slope,",
+    "ConstantPad1d ConstantPad2d ReflectionPad1d ReplicationPad1d ReplicationPad2d": "F.pad",
+    "InstanceNorm1d instance_norm": "GroupNorm with a group for each channel",
+    "LazyConv1d LazyConvTranspose2d": "the plain layer, with its input's size,",
+    "AdaptiveMaxPool1d AdaptiveMaxPool2d adaptive_max_pool1d adaptive_max_pool2d": "amax",
+    "AvgPool1d AdaptiveAvgPool1d ConvTranspose1d Dropout1d avg_pool1d adaptive_avg_pool1d "
+    "conv_transpose1d dropout1d": "the 2d one on x.unsqueeze(-2)",
+    "upsample UpsamplingNearest2d UpsamplingBilinear2d": "F.interpolate or nn.Upsample",
+    "EmbeddingBag embedding_bag": "Embedding, then mean,",
+    "pack_padded_sequence pad_packed_sequence pack_sequence PackedSequence": "pad_sequence, and "
+    "mask the loss or give it an ignore_index,",
+    "Buffer": "register_buffer",
+    "get_parameter get_buffer": "dict(model.named_parameters()), or named_buffers,",
+    "register_backward_hook": "register_full_backward_hook",
+    "clip_grad_norm xavier_uniform xavier_normal kaiming_uniform kaiming_normal orthogonal": "the "
+    "same name with _ at its end",
+    # Training
+    "Adamax NAdam RAdam SparseAdam": "Adam",
     "OneCycleLR CyclicLR CosineAnnealingWarmRestarts": "LambdaLR",
-    "ConstantLR SequentialLR PolynomialLR": "LambdaLR",
+    "ConstantLR SequentialLR PolynomialLR ChainedScheduler MultiplicativeLR": "LambdaLR",
     "kl_divergence": "the mean of p.log_prob(x) - q.log_prob(x), for x drawn from p,",
     "add_safe_globals safe_globals": "plain values, or load(..., weights_only=False),",
+    "tensorboard": "print, or keep the numbers in a list and plot them,",
+    "hub model_zoo": "load, on a file that you have downloaded,",
 }
 
-# Well-known attributes of PyTorch's tensors. Any other gets Python's ordinary error.
+# The attributes of PyTorch's tensors that ours lack. Any other gets Python's ordinary error.
 METHODS = """
-H align_as align_to angle argwhere as_subclass bfloat16 byte cfloat char cholesky conj cumsum_
-dequantize diff exponential_ fill_diagonal_ get_device imag index_copy index_copy_ index_fill
-index_fill_ index_put is_complex is_cpu is_inference is_set_to is_sparse itemsize kron kthvalue
-layout logdet masked_scatter matrix_power mode moveaxis names nanmean nansum nbytes ndimension new
-put_ qr quantile real refine_names register_post_accumulate_grad_hook rename resize_ scatter_reduce
-scatter_reduce_ set_ share_memory_ short storage swapdims take tensor_split to_dense to_sparse
-transpose_ tril_ triu_
+H absolute absolute_ acosh acosh_ addbmm addbmm_ addmm_ addmv addmv_ addr addr_ adjoint align_as
+align_to aminmax angle apply_ arccos arccos_ arccosh arccosh_ arcsin arcsin_ arcsinh arcsinh_ arctan
+arctan2 arctan2_ arctan_ arctanh arctanh_ argwhere as_strided_ as_strided_scatter as_subclass asinh
+asinh_ atanh atanh_ baddbmm baddbmm_ bfloat16 bitwise_left_shift bitwise_left_shift_
+bitwise_right_shift bitwise_right_shift_ cauchy_ ccol_indices cdouble cfloat chalf cholesky
+cholesky_inverse cholesky_solve coalesce col_indices conj conj_physical conj_physical_
+const_data_ptr copysign copysign_ corrcoef cov crow_indices cummax cummin cumprod_ cumsum_ deg2rad
+deg2rad_ dense_dim dequantize diagflat diagonal_scatter diff digamma digamma_ dim_order dsplit eig
+erfc erfc_ erfinv erfinv_ exponential_ fill_diagonal_ fix fix_ fliplr flipud float_power
+float_power_ fmax fmin frac frac_ frexp gcd gcd_ geometric_ geqrf ger get_device grad_dtype greater
+greater_ greater_equal greater_equal_ hardshrink hash_tensor heaviside heaviside_ histc hsplit hypot
+hypot_ i0 i0_ igamma igamma_ igammac igammac_ imag index index_copy index_copy_ index_fill
+index_fill_ index_put index_reduce index_reduce_ indices inner int_repr ipu is_coalesced is_complex
+is_conj is_cpu is_distributed is_inference is_ipu is_maia is_meta is_mkldnn is_mps is_mtia is_neg
+is_nested is_nonzero is_pinned is_quantized is_same_size is_set_to is_shared is_signed is_sparse
+is_sparse_csr is_vulkan is_xla is_xpu isneginf isposinf isreal istft itemsize kron kthvalue layout
+lcm lcm_ ldexp ldexp_ less less_ less_equal less_equal_ lgamma lgamma_ log_normal_ logaddexp
+logaddexp2 logcumsumexp logdet logit logit_ lstsq lu lu_solve mH map2_ map_ masked_scatter
+masked_scatter_ matrix_exp mode module_load moveaxis msort mtia mvlgamma mvlgamma_ name names
+nanmean nanmedian nanquantile nansum narrow_copy nbytes new_empty_strided nextafter nextafter_
+nonzero_static not_equal not_equal_ orgqr ormqr output_nr pinverse polygamma polygamma_ positive
+prelu put put_ q_per_channel_axis q_per_channel_scales q_per_channel_zero_points q_scale
+q_zero_point qr qscheme quantile rad2deg rad2deg_ real record_stream refine_names
+register_post_accumulate_grad_hook reinforce rename renorm renorm_ resize resize_ resize_as
+resize_as_ resize_as_sparse_ resolve_conj resolve_neg rot90 row_indices scatter_reduce
+scatter_reduce_ select_scatter set_ sgn sgn_ share_memory_ signbit sinc sinc_ slice_inverse
+slice_scatter slogdet smm solve sparse_dim sparse_mask sparse_resize_ sparse_resize_and_clear_
+split_with_sizes sspaddmm stft storage storage_type swapaxes_ swapdims swapdims_ symeig take
+tensor_split to_dense to_mkldnn to_padded_tensor to_sparse to_sparse_bsc to_sparse_bsr to_sparse_coo
+to_sparse_csc to_sparse_csr transpose_ triangular_solve tril_ triu_ unique_consecutive unsafe_chunk
+unsafe_split unsafe_split_with_sizes values vdot volatile vsplit xlogy xlogy_ xpu
 """
 
 # The same for PyTorch's modules and containers.
 MODULE_METHODS = """
-bfloat16 clear compile get_buffer get_parameter insert pop register_backward_hook
-register_full_backward_pre_hook register_module set_submodule share_memory to_empty type
+bfloat16 clear compile get_buffer get_extra_state get_parameter insert ipu mtia pop
+register_backward_hook register_full_backward_pre_hook register_load_state_dict_post_hook
+register_load_state_dict_pre_hook register_module register_state_dict_post_hook
+register_state_dict_pre_hook set_extra_state set_submodule share_memory to_empty type xpu
 """
 
 
@@ -77,13 +153,24 @@ def reason(path: str) -> str | None:
     return None
 
 
-def missing(owner: str, name: str) -> AttributeError:
+def missing(owner: str, name: str) -> Exception:
     """Return the error for an attribute that `owner`, a module or a class, does not have."""
-    return AttributeError(
-        reason(f"{owner}.{name}")
-        or f"{owner} has no attribute {name!r}. If PyTorch has one, minigrad leaves it out. "
-        + POINTER
+    path = f"{owner}.{name}"
+    message = reason(path) or (
+        f"{owner} has no attribute {name!r}. If PyTorch has one, minigrad leaves it out. {POINTER}"
     )
+    # `from ... import` would put Python's own words in the place of an AttributeError's. But it
+    # needs one to find a submodule that is still loading.
+    if _asked_by_from_import() and path not in sys.modules:
+        return ImportError(message)
+    return AttributeError(message)
+
+
+def _asked_by_from_import() -> bool:
+    frame = sys._getframe(2)
+    while frame.f_code.co_name in ("__getattr__", "submodule") and frame.f_back:
+        frame = frame.f_back
+    return frame.f_code.co_code[frame.f_lasti] == opcode.opmap["IMPORT_FROM"]
 
 
 def submodule(package: str, name: str) -> ModuleType:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from minigrad._left_out import missing
-from minigrad.backend import devices, gpu
+from minigrad._tensor.legacy import LegacyType
+from minigrad.backend import devices, dtypes, gpu
 from minigrad.backend.arrays import library_for
 from minigrad.backend.devices import DeviceLike
 from minigrad.random import default_generator
 
 __all__ = [
+    "FloatTensor",
+    "LongTensor",
     "device_count",
     "empty_cache",
     "is_available",
@@ -22,6 +25,21 @@ __all__ = [
     "reset_peak_memory_stats",
     "synchronize",
 ]
+
+
+__path__: list[str] = []  # so that `import minigrad.cuda.amp` gets as far as hearing why it fails
+
+
+class FloatTensor(metaclass=LegacyType):
+    """The old way to make a float32 tensor on the GPU, from data or from sizes."""
+
+    dtype, is_cuda = dtypes.float32, True
+
+
+class LongTensor(metaclass=LegacyType):
+    """The old way to make an int64 tensor on the GPU, from data or from sizes."""
+
+    dtype, is_cuda = dtypes.int64, True
 
 
 def is_available() -> bool:

@@ -10,11 +10,20 @@ from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
 from minigrad.ops import linear_algebra
 from minigrad.ops.arguments import Dims, check_floating, check_tensor, dim_of, integers, number
-from minigrad.ops.linear_algebra import LinAlgError, solve
+from minigrad.ops.linear_algebra import LinAlgError, matrix_power, solve
 from minigrad.ops.results import named_result
 from minigrad.ops.spellings import numpy_keywords, public
 
-__all__ = ["LinAlgError", "det", "inv", "norm", "solve", "svd", "vector_norm"]
+__all__ = [
+    "LinAlgError",
+    "det",
+    "inv",
+    "matrix_power",
+    "norm",
+    "solve",
+    "svd",
+    "vector_norm",
+]
 
 
 @numpy_keywords

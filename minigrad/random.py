@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.backend import devices, dtypes
 from minigrad.ops.creation.from_data import tensor
@@ -128,3 +131,9 @@ def set_rng_state(new_state: Tensor) -> None:
     True
     """
     default_generator.set_state(new_state)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.ops.creation.from_data import tensor
 
@@ -128,3 +129,9 @@ def require_close(
             f"elements (rtol={rtol}, atol={atol}). The worst is at index {worst}: "
             f"{a[worst]!s}, expected {b[worst]!s}."
         )
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

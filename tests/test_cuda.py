@@ -599,3 +599,12 @@ def test_dlpack_from_the_gpu_is_checked_like_any_other_array(cuda):
     ]:
         with pytest.raises(error, match=words):
             torch.from_dlpack(array)
+
+
+def test_the_old_tensor_classes_tell_the_devices_apart(device):
+    x, on_gpu = torch.ones(2, device=device), device != "cpu"
+    assert isinstance(x, torch.cuda.FloatTensor) == on_gpu != isinstance(x, torch.FloatTensor)
+    assert x.new([1]).device == x.device
+    if on_gpu:
+        assert torch.cuda.LongTensor([1]).type() == "torch.cuda.LongTensor"
+        assert torch.ones(2).long().type(torch.cuda.FloatTensor).equal(x)

@@ -191,6 +191,8 @@ class Tensor(
         """The number of dimensions."""
         return self.ndim
 
+    ndimension = dim
+
     def numel(self) -> int:
         """The number of elements.
 

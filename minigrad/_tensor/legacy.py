@@ -33,19 +33,26 @@ class LegacyType(type):
     """`LongTensor(data)` makes a plain tensor, and `isinstance(x, LongTensor)` tests the dtype."""
 
     dtype: dtypes.dtype
+    is_cuda = False
 
     def __call__(cls, *args: Any) -> Tensor:
         if len(args) == 1 and isinstance(args[0], Tensor):
             if not isinstance(args[0], cls):
                 raise TypeError(f"{cls.__name__} does not convert {args[0].dtype}; use .to(dtype)")
             return args[0][...]
-        return wrap(legacy_array(args, cls.dtype.numpy))
+        made = wrap(legacy_array(args, cls.dtype.numpy))
+        return made.cuda() if cls.is_cuda else made
 
     def __instancecheck__(cls, instance: object) -> bool:
-        return isinstance(instance, Tensor) and instance.dtype is cls.dtype and not instance.is_cuda
+        kind = cls.dtype, cls.is_cuda
+        return isinstance(instance, Tensor) and (instance.dtype, instance.is_cuda) == kind
 
     def __repr__(cls) -> str:
-        return f"<class 'torch.{cls.__name__}'>"
+        return f"<class '{_name_of(cls)}'>"
+
+
+def _name_of(cls: LegacyType) -> str:
+    return f"torch.{'cuda.' if cls.is_cuda else ''}{cls.__name__}"
 
 
 class FloatTensor(metaclass=LegacyType):
@@ -136,11 +143,22 @@ def legacy_type(input: Tensor, dtype: Any = None, non_blocking: bool = False) ->
         return input.to("cpu", dtypes.get_default_dtype())
     if not isinstance(dtype, LegacyType | str):
         raise TypeError(f"type() takes a dtype such as torch.float32, not {dtype!r}")
-    name = dtype if isinstance(dtype, str) else f"torch.{dtype.__name__}"
+    name = dtype if isinstance(dtype, str) else _name_of(dtype)
     if name not in kinds:
         raise ValueError(f"invalid type: {name!r}. Pass a dtype, such as torch.float32.")
     return input.to(*kinds[name])
 
 
+@public
+def new(input: Tensor, *args: Any) -> Tensor:
+    """The old way to make a tensor of this one's dtype and device, from data or from sizes."""
+    if len(args) == 1 and isinstance(args[0], Tensor):
+        if args[0].dtype != input.dtype:
+            raise TypeError(f"new() does not convert {args[0].dtype}; use .to(dtype)")
+        return args[0][...]
+    return wrap(legacy_array(args, input.dtype.numpy)).to(input.device)
+
+
 class LegacyMethods:
+    new = new
     type = legacy_type

@@ -11,6 +11,9 @@ from minigrad.autograd._differentiate import backward, grad
 from minigrad.autograd._gradcheck import GradcheckError, gradcheck, gradgradcheck
 from minigrad.autograd.anomaly import detect_anomaly, set_detect_anomaly
 from minigrad.autograd.function import Function
+from minigrad.extend import enable_grad as enable_grad
+from minigrad.extend import no_grad as no_grad
+from minigrad.extend import set_grad_enabled as set_grad_enabled
 from minigrad.extend import warn
 from minigrad.ops.arguments import check_tensor
 

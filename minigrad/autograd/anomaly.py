@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from minigrad._left_out import missing
 from minigrad.extend import Grads, Node, Observer, observers, quote, readers_place, see
 
 __all__ = ["detect_anomaly", "set_detect_anomaly"]
@@ -69,3 +72,9 @@ class set_detect_anomaly:
 
     def __exit__(self, *exception: object) -> None:
         _replace_watch(self.earlier)
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.autograd._passes import dual_of
 from minigrad.extend import forward_mode, modes
@@ -56,3 +57,9 @@ def unpack_dual(tensor: Tensor) -> UnpackedDualTensor:
     if not modes.levels:
         return UnpackedDualTensor(tensor, None)
     return UnpackedDualTensor(*forward_mode.unpack_dual(tensor, modes.levels[-1]))
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

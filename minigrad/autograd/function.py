@@ -6,8 +6,9 @@ import functools
 import inspect
 import weakref
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.autograd._function_node import FunctionNode, method_of
 from minigrad.extend import (
@@ -322,3 +323,9 @@ def once_differentiable(fn: Callable[..., Any]) -> Callable[..., Any]:
         return results
 
     return backward
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

@@ -9,8 +9,9 @@ of tensors, and results are laid out to match. In every function:
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.autograd._passes import as_tuple, jacobian_by_columns, jacobian_by_rows, pull_back
 from minigrad.extend import enable_grad
@@ -230,3 +231,9 @@ def _like(model: Any, items: Sequence[Any]) -> Any:
 
 def _detach_unless(create_graph: bool, tensors: Sequence[Tensor]) -> list[Tensor]:
     return [t if create_graph else t.detach() for t in tensors]
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

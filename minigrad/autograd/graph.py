@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.extend import Packed, modes
 
@@ -39,9 +40,16 @@ class saved_tensors_hooks:
 
 
 class save_on_cpu(saved_tensors_hooks):
-    """Keep saved tensors in the CPU's memory, and bring each back when backward needs it."""
+    """Keep saved tensors in the CPU's memory, and bring each back when backward needs it.
+
+    `pin_memory` would change only the speed, and has no effect.
+    """
 
     def __init__(self, pin_memory: bool = False) -> None:
-        if pin_memory:
-            raise NotImplementedError("minigrad leaves out pinned memory; drop pin_memory=True")
         super().__init__(lambda t: (t.device, t.detach().cpu()), lambda kept: kept[1].to(kept[0]))
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        raise missing(__name__, name)

@@ -19,7 +19,8 @@ class device:
             name += f":{index}"
         self.type, colon, number = name.partition(":")
         if self.type not in ("cpu", "cuda") or (colon and not number.isdecimal()):
-            raise RuntimeError(f"minigrad has the devices 'cpu' and 'cuda', not {name!r}")
+            advice = ". That one only saves memory: stay on the CPU" if name == "meta" else ""
+            raise RuntimeError(f"minigrad has the devices 'cpu' and 'cuda', not {name!r}{advice}")
         self.index = int(number) if colon else None
 
     def __str__(self) -> str:

@@ -18,8 +18,7 @@ _FILES = {
     "torch.autograd": "gradcheck grad_mode anomaly_mode variable",
     "torch.cuda": "memory random",
     "torch.nn": "modules parallel",
-    "torch.nn.modules": "activation batchnorm container conv dropout flatten linear loss module "
-    "normalization pooling rnn sparse transformer upsampling",
+    "torch.nn.modules": "pixelshuffle",
     "torch.nn.parallel": "data_parallel",
     "torch.nn.utils": "clip_grad convert_parameters",
     "torch.utils.data": "_utils",
@@ -37,6 +36,8 @@ _LIBRARIES = {
     "torchinfo torchsummary": "print(model) shows the layers, and "
     "sum(p.numel() for p in model.parameters()) counts the parameters",
     "torchmetrics": "Compute the score from the tensors, or with sklearn.metrics",
+    "functorch": "Its transforms are in torch.func, where functional_call takes the place of "
+    "make_functional",
     "torchviz": "minigrad.viz draws the graph",
     "lightning pytorch_lightning ignite fastai accelerate": "Write the training loop yourself",
     "timm torch_geometric": "Build the model from torch.nn",

@@ -10,10 +10,18 @@ from minigrad._left_out import missing
 from minigrad.distributions.bernoulli import Bernoulli
 from minigrad.distributions.categorical import Categorical
 from minigrad.distributions.distribution import Distribution
+from minigrad.distributions.multinomial import Multinomial
 from minigrad.distributions.normal import Normal
 from minigrad.distributions.uniform import Uniform
 
-__all__ = ["Bernoulli", "Categorical", "Distribution", "Normal", "Uniform"]
+__all__ = [
+    "Bernoulli",
+    "Categorical",
+    "Distribution",
+    "Multinomial",
+    "Normal",
+    "Uniform",
+]
 
 if not TYPE_CHECKING:
 

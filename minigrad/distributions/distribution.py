@@ -102,11 +102,11 @@ class Distribution:
         if not isinstance(value, Tensor):
             raise ValueError(f"The value must be a tensor, not {type(value).__name__}.")
         try:
-            broadcast_shapes(value.shape, self.batch_shape)
+            broadcast_shapes(value.shape, self._extended_shape())
         except RuntimeError:
             raise ValueError(
-                f"The value's shape, {tuple(value.shape)}, does not broadcast with the "
-                f"batch_shape, {tuple(self.batch_shape)}."
+                f"The value's shape, {tuple(value.shape)}, does not broadcast with that of a "
+                f"sample (batch_shape + event_shape), {tuple(self._extended_shape())}."
             ) from None
         self._require("the value", value, *self._in_support(value))
 

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from minigrad._left_out import missing
 from minigrad.func._forward import jvp
-from minigrad.func._functional_call import functional_call
+from minigrad.func._functional_call import functional_call, stack_module_state
 from minigrad.func._jacobians import hessian, jacfwd, jacrev
 from minigrad.func._reverse import grad, grad_and_value, vjp
 from minigrad.func._vmap import vmap
@@ -23,6 +23,7 @@ __all__ = [
     "jacfwd",
     "jacrev",
     "jvp",
+    "stack_module_state",
     "vjp",
     "vmap",
 ]

@@ -6,6 +6,7 @@ from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.nn import Module
+from minigrad.ops import stack
 
 Homes = dict[str, tuple[dict[str, Any], str]]  # for each dotted name, the dict and key that hold it
 
@@ -111,3 +112,22 @@ def _install(values: dict[str, Any], homes: Homes) -> None:
     for name, (table, key) in homes.items():
         if name in values:
             table[key] = values[name]
+
+
+def stack_module_state(models: Sequence[Module]) -> tuple[dict[str, Tensor], dict[str, Tensor]]:
+    """Stack the parameters of like models, and their buffers, for `vmap` over `functional_call`.
+
+    The stacks are new leaves, so training them leaves the models as they are.
+    """
+    if len({(type(model), model.training) for model in models}) != 1:
+        raise RuntimeError(
+            "stack_module_state needs one or more models of the same class, either all in "
+            "training mode or all in eval mode."
+        )
+    parameters = _stacked([dict(model.named_parameters()) for model in models])
+    return parameters, _stacked([dict(model.named_buffers()) for model in models])
+
+
+def _stacked(states: list[dict[str, Any]]) -> dict[str, Tensor]:
+    stacks = {name: stack([state[name] for state in states]) for name in states[0]}
+    return {name: x.detach().requires_grad_(x.requires_grad) for name, x in stacks.items()}

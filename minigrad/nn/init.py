@@ -3,10 +3,12 @@
 import math
 from collections.abc import Callable
 
+import numpy as np
+
 from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.extend import no_grad
-from minigrad.ops import where
+from minigrad.ops import from_numpy, where
 from minigrad.ops.creation.constants import empty_like
 from minigrad.random import Generator
 
@@ -17,6 +19,7 @@ __all__ = [
     "kaiming_uniform_",
     "normal_",
     "ones_",
+    "orthogonal_",
     "trunc_normal_",
     "uniform_",
     "xavier_normal_",
@@ -173,3 +176,14 @@ def _kaiming_std(tensor: Tensor, a: float, mode: str, nonlinearity: str) -> floa
     fan_in, fan_out = _calculate_fan_in_and_fan_out(tensor)
     fan = fan_in if mode == "fan_in" else fan_out
     return calculate_gain(nonlinearity, a) / math.sqrt(max(fan, 1))
+
+
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = None) -> Tensor:
+    """Fill with random rows of length `gain`, at right angles; or columns, if those are fewer."""
+    _calculate_fan_in_and_fan_out(tensor)  # refuses a vector
+    drawn = normal_(tensor.new_empty(tensor.flatten(1).shape), generator=generator).cpu().numpy()
+    wide = drawn.shape[0] < drawn.shape[1]
+    q, r = np.linalg.qr(drawn.T if wide else drawn)
+    q *= gain * np.sign(r.diagonal())  # with the signs that QR chose, not all would be as likely
+    with no_grad():
+        return tensor.copy_(from_numpy(q.T if wide else q).reshape(tensor.shape))

@@ -27,7 +27,7 @@ from minigrad.ops.indexing.gather_scatter import (
     scatter_add,
     take_along_dim,
 )
-from minigrad.ops.linear_algebra import det, inverse, svd
+from minigrad.ops.linear_algebra import det, inverse, matrix_power, svd
 from minigrad.ops.matrix_products import addmm, bmm, cross, dot, matmul, mm, mv, outer, tensordot
 from minigrad.ops.pointwise.activations import relu, sigmoid
 from minigrad.ops.pointwise.arithmetic import abs, add, mul, multiply, neg, negative, sub, subtract
@@ -227,6 +227,7 @@ __all__ = [
     "masked_fill",
     "masked_select",
     "matmul",
+    "matrix_power",
     "max",
     "maximum",
     "mean",

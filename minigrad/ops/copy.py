@@ -232,6 +232,18 @@ class CopyMethods:
         """
         return to(self, dtypes.float64)
 
+    def byte(self: Any) -> Tensor:
+        """`to(torch.uint8)`."""
+        return to(self, dtypes.uint8)
+
+    def char(self: Any) -> Tensor:
+        """`to(torch.int8)`."""
+        return to(self, dtypes.int8)
+
+    def short(self: Any) -> Tensor:
+        """`to(torch.int16)`."""
+        return to(self, dtypes.int16)
+
     def int(self: Any) -> Tensor:
         """`to(torch.int32)`.
 

@@ -6,6 +6,7 @@ NumPy computes them on the host, whatever the device. Each also takes a stack of
 from __future__ import annotations
 
 import math
+import operator
 from typing import Any
 
 import numpy as np
@@ -63,6 +64,20 @@ def inverse(input: Tensor) -> Tensor:
     """The inverse of a matrix. To solve equations, `linalg.solve` is more accurate."""
     _check_matrices(input, "inverse")
     return apply(Inverse, input)
+
+
+@public
+def matrix_power(input: Tensor, n: int) -> Tensor:
+    """A square matrix times itself, with `n` factors. A negative `n` starts from the inverse."""
+    check_tensor(input, "the input of matrix_power")
+    if input.ndim < 2 or input.shape[-1] != input.shape[-2]:
+        raise RuntimeError(f"matrix_power needs a square matrix, not shape {tuple(input.shape)}")
+    if operator.index(n) < 0:
+        return matrix_power(inverse(input), -n)
+    if n < 2:
+        return input.clone() if n else input.clone().copy_(input.new_ones(input.shape[-1]).diag())
+    half = input if n < 4 else matrix_power(input, n // 2)
+    return half @ half @ input if n % 2 else half @ half
 
 
 class Det(Op):
@@ -226,4 +241,5 @@ def svd(input: Tensor, some: bool = True, compute_uv: bool = True) -> Any:
 class LinearAlgebraMethods:
     det = det
     inverse = inverse
+    matrix_power = matrix_power
     svd = svd

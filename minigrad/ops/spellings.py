@@ -74,11 +74,17 @@ def _unwrapped(function: F) -> F:
     return cast(F, getattr(function, "__wrapped__", function))
 
 
-def in_place(function: Callable[..., Tensor], example: str = "") -> Callable[..., Tensor]:
+def in_place(
+    function: Callable[..., Tensor], example: str = "", factor: str = ""
+) -> Callable[..., Tensor]:
+    """The keyword `factor` may also come first: older programs write `x.add_(-lr, grad)`."""
     plain = _unwrapped(function)
+    with_factor = plain.__code__.co_argcount if factor else None
 
     def method(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         try:
+            if len(args) == with_factor and isinstance(args[-1], Tensor):
+                return plain(self, *args[1:], out=IN_PLACE, **{factor: args[0]}, **kwargs)
             return plain(self, *args, out=IN_PLACE, **kwargs)
         except Exception as error:
             shorten(error)

@@ -14,6 +14,7 @@ from minigrad.serialization.files import Refused
 # Attributes of PyTorch's layers that ours may lack, with the values at which the two agree.
 _ATTRIBUTES: dict[str, dict[str, Any]] = {
     "Embedding": {"max_norm": None, "norm_type": 2.0, "scale_grad_by_freq": False, "sparse": False},
+    "InstanceNorm2d": {"track_running_stats": False},
     "LSTM": {"proj_size": 0},
     "MultiheadAttention": {"add_zero_attn": False, "bias_k": None, "bias_v": None},
     "TransformerEncoderLayer": {"activation_relu_or_gelu": 0},  # 0 turns a shortcut off there

@@ -64,6 +64,6 @@ __all__ = [
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name in ("checkpoint", "data"):
+        if name in ("benchmark", "checkpoint", "data"):
             return importlib.import_module(f"{__name__}.{name}")
         raise missing(__name__, name)

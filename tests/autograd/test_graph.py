@@ -92,3 +92,11 @@ def test_save_on_cpu(device):
     assert y.grad_fn._saved_self.device == x.device
     y.backward()
     assert x.grad.item() == 4 and x.grad.device == x.device
+
+
+def test_asking_for_pinned_memory_changes_nothing(device):
+    x = minigrad.tensor([3.0], device=device, requires_grad=True)
+    with minigrad.autograd.graph.save_on_cpu(pin_memory=True):
+        y = x * x
+    y.backward()
+    assert x.grad.tolist() == [6]

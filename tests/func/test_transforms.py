@@ -322,11 +322,24 @@ def test_results_stay_on_the_device(device):
     assert H.tolist() == [[[0, 1], [1, 0]]] and H.device == x.device
 
 
+def test_an_ensemble_runs_as_one_stack(torch=minigrad):
+    nn, x = torch.nn, torch.arange(6.0).view(3, 2)
+    models = [nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2)).eval() for _ in range(3)]
+    state = torch.func.stack_module_state(models)
+    outputs = torch.vmap(lambda *own: torch.func.functional_call(models[0], own, x))(*state)
+    assert torch.equal(outputs, torch.stack([model(x) for model in models]))
+    outputs.sum().backward()
+    assert state[0]["0.weight"].grad.shape == (3, 2, 2) and models[0][0].weight.grad is None
+    with pytest.raises(RuntimeError, match="all in eval mode"):
+        torch.func.stack_module_state([models[0].train(), models[1]])
+
+
+@pytest.mark.parametrize("layer", [lambda x, w, b: x @ w.T + b, minigrad.nn.functional.linear])
 @pytest.mark.parametrize("seed", range(3))
-def test_jacobians_by_slice_are_close_to_those_of_the_whole_batch(seed, torch=minigrad):
+def test_jacobians_by_slice_are_close_to_those_of_the_whole_batch(seed, layer, torch=minigrad):
     torch.manual_seed(seed)
     weight, bias, x = torch.randn(33, 31), torch.randn(33), torch.randn(64, 31)
     jacrev, vmap = torch.func.jacrev, torch.func.vmap
-    by_slice = vmap(jacrev(lambda x: (x @ weight.T + bias).tanh()))(x)
-    whole = jacrev(lambda x: (x @ weight.T + bias).tanh().sum(0))(x).movedim(1, 0)
+    by_slice = vmap(jacrev(lambda x: layer(x, weight, bias).tanh()))(x)
+    whole = jacrev(lambda x: layer(x, weight, bias).tanh().sum(0))(x).movedim(1, 0)
     assert torch.allclose(by_slice, whole)

@@ -10,6 +10,13 @@ ENTRIES = [
         edges="f32(0, 0).$op()",
         refused="{f32(2, 3) | f32(3) | i64(2, 2) | f16(2, 2)}.$op()",
     ),
+    Entry(
+        "matrix_power",
+        works="{f64(2, 2) | f64(2, 3, 3)}.matrix_power({0 | 1 | 2 | 5 | -2})",
+        edges="torch.linalg.matrix_power(i64([[1, 1], [1, 0]]), {0 | 10})",
+        refused="{f32(2, 3).$op(2) | f32(3).$op(2) | f32(2, 2).$op(0.5) | i64(2, 2).$op(-1)}",
+        composite=True,
+    ),
     Entry("det", works="torch.linalg.det(f64(3, 3))", edges="f64([[1, 2], [2, 4]]).det() + 1"),
     Entry(
         "inverse",

@@ -70,6 +70,17 @@ ENTRIES = [
     Entry(
         "new_empty", edges="x = f64(2).new_empty({2, 3 | (2,), dtype=torch.int8}); x.shape, x.dtype"
     ),
+    Entry(
+        "new",
+        edges="""
+            {f64 | i32}(2).new({[1, 2] | [[3]] | })
+            f64(2).new({2, 3 | torch.Size([2])}).zero_()
+            i64(2).new(i64(3))
+        """,
+        refused="f32(2).new({i64(2) | 'text'})",
+    ),
+    Entry("byte char short", edges="{i64([1, 100]) | f32([0.5, 3.9]) | bools(2)}.$op()"),
+    Entry("ndimension", edges="f32({ | 2, 3}).ndimension()"),
     Entry("is_floating_point", edges="torch.is_floating_point({KIND}(2))"),
     Entry(
         "iinfo",

@@ -3,6 +3,9 @@
 from tests.optable.rows import Entry
 
 ENTRIES = [
+    # Older programs put the factor first.
+    Entry("add_ sub_", works="(f32(3) * 1).$op(0.5, f32(3))", refused="f32(3).$op(f32(3), 2)"),
+    Entry("addcmul_ addcdiv_", works="(f32(3) * 1).$op(0.5, f32(3), f32([1, 2, 4]))"),
     Entry("multiply divide subtract", works="torch.$op(unit(2, 3), {unit(3) | 2})"),
     Entry("multiply_ divide_ subtract_", works="unit(2, 3).$op({unit(3) | 2})"),
     Entry("clip clip_", works="f32(2, 3).$op({-1, 1 | max=0.5})"),

@@ -19,7 +19,7 @@ DIFFERENCES = {
     "f = torch.enable_grad()(w.sum); torch.inference_mode()(f)().requires_grad": ("False", "True"),
     "v.exp(out=v); None": (TypeError, RUNS),
     "torch.arange(5, step=2); None": (TypeError, RUNS),
-    "v.add_(-0.1, v); None": (RUNS, TypeError),
+    "v.add(-0.1, v); None": (RUNS, TypeError),
     "torch.sum(x=v); None": (RUNS, TypeError),
     "torch.tensor([[1, 2, 3], v]); None": (RUNS, TypeError),
     "torch.randint(5000, (2,), dtype=torch.float16); None": (RUNS, RuntimeError),

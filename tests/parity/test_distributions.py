@@ -109,3 +109,23 @@ def test_edges_and_errors(code):
             return type(error).__name__
 
     assert outcome(minigrad) == outcome(torch) != "NameError"
+
+
+@pytest.mark.parametrize("shape", [(), (5, 4)])
+@pytest.mark.parametrize("given", ["1, x[0]", "20, x", "7, logits=x.masked_fill(x > 0.8, -np.inf)"])
+def test_counts_of_several_draws(given, shape, device):
+    def facts(library, device):
+        library.manual_seed(0)
+        x = library.tensor(VALUES, device=device, requires_grad=True)
+        made = run(f"Multinomial({given})", library, x)
+        drawn = made.sample(shape)
+        found = [drawn, made.log_prob(drawn), made.mean, made.variance, library.rand(1)]
+        found += library.autograd.grad(found[1].sum(), x)
+        with pytest.raises(ValueError):
+            made.log_prob(drawn + 1)
+        return (repr(made), made.batch_shape, made.event_shape, str(drawn.dtype)), found
+
+    (words, ours), (their_words, theirs) = facts(minigrad, device), facts(torch, "cpu")
+    assert words == their_words
+    for value, wanted in zip(ours, theirs, strict=True):
+        np.testing.assert_allclose(value.tolist(), wanted.tolist(), rtol=1e-4, atol=2e-5)

@@ -135,6 +135,8 @@ def test_the_expected_error_classes_are_pytorchs(call, kind):
         "nn.init.xavier_normal_(x(4, 5), nn.init.calculate_gain('leaky_relu', 0.2))",
         "nn.init.trunc_normal_(x(40), 0.5, 2.0) + torch.rand(1)",
         "nn.init.trunc_normal_(x(40), a=1.0, b=3.0) + torch.rand(1)",
+        "nn.init.orthogonal_(x(6, 3), 2.0)",
+        "nn.init.orthogonal_(x(3, 2, 2, 5)) + torch.rand(1)",
         "nn.init.constant_(x(2), 0.3)",
         "nn.init.zeros_(x(2)) + nn.init.ones_(x(2))",
     ],

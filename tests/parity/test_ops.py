@@ -22,6 +22,7 @@ TESTED_ELSEWHERE = {
         randint_like random_
     """,
     "test_random.py": "seed",
+    "func/test_transforms.py": "vmap",
     "test_speed.py": """
         pin_memory set_num_threads get_num_threads use_deterministic_algorithms
         set_float32_matmul_precision

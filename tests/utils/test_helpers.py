@@ -97,7 +97,7 @@ def test_seed_covers_all_three_generators():
 def test_submodules_are_attributes_after_a_bare_import():
     code = "import minigrad; minigrad.utils.data.DataLoader; minigrad.utils.checkpoint.checkpoint"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
-    with pytest.raises(AttributeError, match="leaves it out"):
+    with pytest.raises(AttributeError, match="is left out"):
         utils.tensorboard
 
 

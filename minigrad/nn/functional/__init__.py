@@ -9,6 +9,7 @@ from minigrad.nn.functional.activation import (
     log_softmax,
     logsigmoid,
     relu,
+    relu6,
     silu,
     softmax,
     softplus,
@@ -39,7 +40,7 @@ from minigrad.nn.functional.normalization import (
 from minigrad.nn.functional.padding import pad
 from minigrad.nn.functional.pooling import adaptive_avg_pool2d, avg_pool2d, max_pool1d, max_pool2d
 from minigrad.nn.functional.sparse import embedding, one_hot
-from minigrad.nn.functional.upsampling import interpolate
+from minigrad.nn.functional.upsampling import interpolate, pixel_shuffle
 from minigrad.ops import sigmoid, tanh
 
 __all__ = [
@@ -76,7 +77,9 @@ __all__ = [
     "normalize",
     "one_hot",
     "pad",
+    "pixel_shuffle",
     "relu",
+    "relu6",
     "rms_norm",
     "scaled_dot_product_attention",
     "sigmoid",

@@ -205,6 +205,12 @@ def hardtanh(
 
 
 @public
+def relu6(input: Tensor, inplace: bool = False) -> Tensor:
+    """A ReLU that stops rising at 6."""
+    return hardtanh(input, 0.0, 6.0, inplace)
+
+
+@public
 def softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
     """Turn scores into probabilities that add up to one along `dim`."""
     return ops.softmax(input, _guess_dim(input) if dim is None else dim, dtype=dtype)

@@ -8,7 +8,7 @@ from minigrad._tensor import Tensor
 from minigrad.backend.arrays import Array
 from minigrad.extend import Args, Op, apply
 from minigrad.ops.arguments import check_same_dtype, check_tensor
-from minigrad.ops.matrix_products import matmul
+from minigrad.ops.matrix_products import matmul, product_of
 from minigrad.ops.spellings import public
 
 
@@ -43,7 +43,7 @@ class Addmm(Op):
     plain_rules, widens_half = True, True
 
     def forward(self, bias: Array, input: Array, weight: Array) -> Array:
-        result = input @ weight.T
+        result = product_of(input, weight.T)
         result += bias
         return result
 

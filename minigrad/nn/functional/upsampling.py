@@ -14,6 +14,7 @@ from minigrad.extend import renamed
 from minigrad.nn._arguments import refuse_unless
 from minigrad.nn.functional._resampling import Blend, blend, equal_shares, resample
 from minigrad.ops.arguments import check_floating, integers
+from minigrad.ops.shape.reshaping import reshape_temporary
 from minigrad.ops.spellings import tensor_op
 
 _MODES = {
@@ -96,3 +97,23 @@ def _blend(mode: str, old: int, new: int, step: Any, align_corners: bool | None)
 def _cubic(x: Any, a: float = -0.75) -> Any:
     """Keys' smooth curve, which is 1 at a distance of 0 and is 0 at 1 and 2."""
     return np.where(x <= 1, (a + 2) * x**3 - (a + 3) * x**2 + 1, a * (x - 1) * (x - 2) ** 2)
+
+
+@tensor_op
+def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
+    """Lay out each `upscale_factor²` channels as a square of pixels in one channel.
+
+    >>> torch.nn.functional.pixel_shuffle(torch.arange(4).view(4, 1, 1), 2).tolist()
+    [[[0, 1], [2, 3]]]
+    """
+    r = upscale_factor
+    if input.ndim < 3 or r < 1 or input.shape[-3] % r**2:
+        raise RuntimeError(
+            "pixel_shuffle needs (..., channels, height, width) and a positive factor whose square "
+            f"divides the channels, but got shape {tuple(input.shape)} and the factor {r}."
+        )
+    *batch, channels, height, width = input.shape
+    squares = input.unflatten(-3, (channels // r**2, r, r)).movedim((-4, -3), (-3, -1))
+    result = squares.new_empty(squares.shape).copy_(squares)
+    shape = *batch, channels // r**2, height * r, width * r
+    return renamed(reshape_temporary(result, shape), "PixelShuffleBackward0")

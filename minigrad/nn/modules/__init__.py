@@ -6,6 +6,7 @@ from minigrad.nn.modules.activation import (
     LeakyReLU,
     LogSoftmax,
     ReLU,
+    ReLU6,
     Sigmoid,
     SiLU,
     Softmax,
@@ -13,11 +14,12 @@ from minigrad.nn.modules.activation import (
     Tanh,
 )
 from minigrad.nn.modules.attention import MultiheadAttention
-from minigrad.nn.modules.batchnorm import BatchNorm1d, BatchNorm2d
+from minigrad.nn.modules.batchnorm import BatchNorm1d, BatchNorm2d, LazyBatchNorm1d, LazyBatchNorm2d
 from minigrad.nn.modules.container import ModuleDict, ModuleList, Sequential
-from minigrad.nn.modules.conv import Conv1d, Conv2d, ConvTranspose2d
+from minigrad.nn.modules.conv import Conv1d, Conv2d, ConvTranspose2d, LazyConv2d
 from minigrad.nn.modules.dropout import Dropout, Dropout2d
 from minigrad.nn.modules.flatten import Flatten, Unflatten
+from minigrad.nn.modules.instancenorm import InstanceNorm2d
 from minigrad.nn.modules.linear import Identity, LazyLinear, Linear
 from minigrad.nn.modules.loss import (
     BCELoss,
@@ -32,6 +34,7 @@ from minigrad.nn.modules.loss import (
 )
 from minigrad.nn.modules.module import Module
 from minigrad.nn.modules.normalization import GroupNorm, LayerNorm, RMSNorm
+from minigrad.nn.modules.padding import ReflectionPad2d, ZeroPad2d
 from minigrad.nn.modules.parameter_containers import ParameterDict, ParameterList
 from minigrad.nn.modules.pooling import AdaptiveAvgPool2d, AvgPool2d, MaxPool1d, MaxPool2d
 from minigrad.nn.modules.rnn import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNCell
@@ -43,7 +46,7 @@ from minigrad.nn.modules.transformer import (
     TransformerEncoder,
     TransformerEncoderLayer,
 )
-from minigrad.nn.modules.upsampling import Upsample
+from minigrad.nn.modules.upsampling import PixelShuffle, Upsample
 
 __all__ = [
     "AdaptiveAvgPool2d",
@@ -67,11 +70,15 @@ __all__ = [
     "GroupNorm",
     "HuberLoss",
     "Identity",
+    "InstanceNorm2d",
     "KLDivLoss",
     "L1Loss",
     "LSTM",
     "LSTMCell",
     "LayerNorm",
+    "LazyBatchNorm1d",
+    "LazyBatchNorm2d",
+    "LazyConv2d",
     "LazyLinear",
     "LeakyReLU",
     "Linear",
@@ -86,10 +93,13 @@ __all__ = [
     "NLLLoss",
     "ParameterDict",
     "ParameterList",
+    "PixelShuffle",
     "RMSNorm",
     "RNN",
     "RNNCell",
     "ReLU",
+    "ReLU6",
+    "ReflectionPad2d",
     "Sequential",
     "SiLU",
     "Sigmoid",
@@ -104,4 +114,5 @@ __all__ = [
     "TransformerEncoderLayer",
     "Unflatten",
     "Upsample",
+    "ZeroPad2d",
 ]

@@ -31,6 +31,21 @@ class ReLU(Module):
         return "inplace=True" if self.inplace else ""
 
 
+class ReLU6(Module):
+    """A ReLU that stops rising at 6."""
+
+    def __init__(self, inplace: bool = False) -> None:
+        super().__init__()
+        refuse_data(self, inplace)
+        self.min_val, self.max_val, self.inplace = 0.0, 6.0, inplace
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.hardtanh(input, self.min_val, self.max_val, self.inplace)
+
+    def extra_repr(self) -> str:
+        return "inplace=True" if self.inplace else ""
+
+
 class GELU(Module):
     """A smooth ReLU. See `functional.gelu`."""
 

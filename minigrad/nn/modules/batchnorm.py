@@ -7,6 +7,7 @@ from typing import Any
 from minigrad._tensor import Tensor
 from minigrad.nn import functional as F
 from minigrad.nn.modules._common import Device, DType, ScaleAndShift, show
+from minigrad.nn.modules.lazy import Lazy
 from minigrad.ops.arguments import check_tensor
 from minigrad.ops.creation.constants import ones, zeros
 from minigrad.ops.creation.from_data import tensor
@@ -96,3 +97,39 @@ class BatchNorm2d(_BatchNorm):
     """Normalize each channel of (batch, channels, height, width) images. See `BatchNorm1d`."""
 
     _layouts = {4: "4D (batch, channels, height, width)"}
+
+
+class _LazyBatchNorm(Lazy):
+    _size_name, _input_dim = "num_features", 1
+
+    def __init__(
+        self,
+        eps: float = 1e-5,
+        momentum: float | None = 0.1,
+        affine: bool = True,
+        track_running_stats: bool = True,
+        device: Device = None,
+        dtype: DType = None,
+        *,
+        bias: bool = True,
+    ) -> None:
+        options = eps, momentum, affine, track_running_stats, device, dtype
+        super().__init__(0, *options, bias=bias)  # type: ignore[call-arg]
+        self._postpone([name for name, _ in self.named_parameters()], device, dtype)
+
+    def _saved_size(self, state: dict[str, Any], prefix: str) -> int:
+        return len(state.get(prefix + "weight", state.get(prefix + "running_mean", ())))
+
+    def _shape_parameters(self, size: int) -> None:
+        self._shape(weight=(size,), bias=(size,))
+        if self.track_running_stats:
+            self.running_mean: Tensor = self.running_mean.new_zeros(size)
+            self.running_var: Tensor = self.running_var.new_ones(size)
+
+
+class LazyBatchNorm1d(_LazyBatchNorm, BatchNorm1d):
+    """A `BatchNorm1d` that takes `num_features` from its first input."""
+
+
+class LazyBatchNorm2d(_LazyBatchNorm, BatchNorm2d):
+    """A `BatchNorm2d` that takes `num_features` from its first input."""

@@ -9,6 +9,7 @@ from minigrad._tensor import Tensor
 from minigrad.nn import functional as F
 from minigrad.nn._arguments import Pair, check_padding_name, pair
 from minigrad.nn.modules._common import Device, DType, WeightedSum, show, show_changed
+from minigrad.nn.modules.lazy import Lazy
 
 
 class _ConvNd(WeightedSum):
@@ -95,6 +96,38 @@ class Conv2d(_ConvNd):
     >>> torch.nn.Conv2d(3, 8, kernel_size=5)(torch.ones(2, 3, 28, 28)).shape
     torch.Size([2, 8, 24, 24])
     """
+
+
+class LazyConv2d(Lazy, Conv2d):
+    """A `Conv2d` that takes `in_channels` from its first input, and draws its weights then."""
+
+    _size_name, _input_dim = "in_channels", -3
+
+    def __init__(
+        self,
+        out_channels: int,
+        kernel_size: Pair,
+        stride: Pair = 1,
+        padding: Pair | str = 0,
+        dilation: Pair = 1,
+        groups: int = 1,
+        bias: bool = True,
+        padding_mode: str = "zeros",
+        device: Device = None,
+        dtype: DType = None,
+    ) -> None:
+        options = kernel_size, stride, padding, dilation, groups, False, padding_mode
+        super().__init__(0, out_channels, *options)
+        self._postpone(["weight", "bias"] if bias else ["weight"], device, dtype)
+
+    def _saved_size(self, state: dict[str, Any], prefix: str) -> int:
+        return super()._saved_size(state, prefix) * self.groups
+
+    def _shape_parameters(self, size: int) -> None:
+        if size % self.groups:
+            raise ValueError(f"groups={self.groups} must divide the input's {size} channels.")
+        filters = self.out_channels, size // self.groups, *self.kernel_size
+        self._shape(weight=filters, bias=(self.out_channels,))
 
 
 class ConvTranspose2d(_ConvNd):

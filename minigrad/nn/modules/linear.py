@@ -7,10 +7,8 @@ from typing import Any
 from minigrad._tensor import Tensor
 from minigrad.nn import functional as F
 from minigrad.nn.modules._common import Device, DType, WeightedSum, show
+from minigrad.nn.modules.lazy import Lazy
 from minigrad.nn.modules.module import Module
-from minigrad.nn.parameter import UninitializedParameter
-from minigrad.ops.arguments import check_tensor
-from minigrad.ops.creation.constants import empty
 
 
 class Linear(WeightedSum):
@@ -44,7 +42,7 @@ class NonDynamicallyQuantizableLinear(Linear):
     """A `Linear`, under the name that PyTorch prints for the last layer of an attention."""
 
 
-class LazyLinear(Linear):
+class LazyLinear(Lazy, Linear):
     """A `Linear` that takes `in_features` from its first input, and draws its weights then.
 
     >>> layer = torch.nn.LazyLinear(2)
@@ -53,38 +51,17 @@ class LazyLinear(Linear):
     Linear(in_features=3, out_features=2, bias=True)
     """
 
+    _size_name, _input_dim = "in_features", -1
+
     def __init__(
         self, out_features: int, bias: bool = True, device: Device = None, dtype: DType = None
     ) -> None:
         super().__init__(0, 0, False)
         self.out_features = out_features
-        for name in ["weight", "bias"] if bias else ["weight"]:
-            setattr(self, name, UninitializedParameter(empty(0, device=device, dtype=dtype)))
+        self._postpone(["weight", "bias"] if bias else ["weight"], device, dtype)
 
-    def reset_parameters(self) -> None:
-        """Draw the parameters, once they have a shape."""
-        if self.in_features:
-            super().reset_parameters()
-
-    def _materialize(self, in_features: int) -> None:
-        self.in_features = in_features
-        self._parameters["weight"].materialize((self.out_features, in_features))  # type: ignore[union-attr]
-        if self.bias is not None:
-            self.bias.materialize((self.out_features,))
-
-    def _before_loading(self, state: dict[str, Any], prefix: str) -> None:
-        weight = state.get(prefix + "weight")
-        if not self.in_features and isinstance(weight, Tensor) and weight.ndim == 2:
-            self._materialize(weight.shape[1])
-
-    def forward(self, input: Tensor) -> Tensor:
-        check_tensor(input, "the input of linear")
-        if isinstance(self.weight, UninitializedParameter):
-            self._materialize(input.shape[-1])
-            self.reset_parameters()
-        if type(self) is LazyLinear:
-            self.__class__ = Linear  # type: ignore[assignment]
-        return F.linear(input, self.weight, self.bias)
+    def _shape_parameters(self, size: int) -> None:
+        self._shape(weight=(self.out_features, size), bias=(self.out_features,))
 
 
 class Identity(Module):

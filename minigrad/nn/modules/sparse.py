@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Self
+
 from minigrad._tensor import Tensor
 from minigrad.nn import functional as F
 from minigrad.nn import init
 from minigrad.nn._arguments import padding_row
 from minigrad.nn.modules._common import Device, DType, new_parameter
 from minigrad.nn.modules.module import Module
+from minigrad.nn.parameter import Parameter
+from minigrad.ops.arguments import check_tensor
 
 
 class Embedding(Module):
@@ -31,6 +35,18 @@ class Embedding(Module):
         self.padding_idx = None if padding_idx is None else padding_row(padding_idx, num_embeddings)
         self.weight = new_parameter((num_embeddings, embedding_dim), device, dtype)
         self.reset_parameters()
+
+    @classmethod
+    def from_pretrained(
+        cls, embeddings: Tensor, freeze: bool = True, padding_idx: int | None = None
+    ) -> Self:
+        """A layer whose table shares memory with `embeddings`. With `freeze`, it does not learn."""
+        check_tensor(embeddings, "embeddings")
+        if embeddings.ndim != 2:
+            raise AssertionError(f"The table must be a matrix, not {tuple(embeddings.shape)}.")
+        layer = cls(len(embeddings), 0, padding_idx)  # with no columns, it draws no random numbers
+        layer.embedding_dim, layer.weight = embeddings.shape[1], Parameter(embeddings, not freeze)
+        return layer
 
     def reset_parameters(self) -> None:
         """Draw the table from the standard normal distribution."""

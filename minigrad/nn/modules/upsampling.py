@@ -36,3 +36,17 @@ class Upsample(Module):
     def extra_repr(self) -> str:
         given = show(self, "size" if self.scale_factor is None else "scale_factor")
         return f"{given}, mode={self.mode!r}"
+
+
+class PixelShuffle(Module):
+    """Trade channels for pixels. See `functional.pixel_shuffle`."""
+
+    def __init__(self, upscale_factor: int) -> None:
+        super().__init__()
+        self.upscale_factor = upscale_factor
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.pixel_shuffle(input, self.upscale_factor)
+
+    def extra_repr(self) -> str:
+        return show(self, "upscale_factor")

@@ -198,10 +198,10 @@ multiply, subtract, negative = mul, sub, neg
 
 class ArithmeticMethods:
     abs, abs_ = abs, in_place(abs)
-    add, add_ = add, in_place(add, ">>> torch.ones(2).add_(2)\ntensor([3., 3.])")
+    add, add_ = add, in_place(add, ">>> torch.ones(2).add_(2)\ntensor([3., 3.])", "alpha")
     mul, mul_ = mul, in_place(mul, ">>> torch.ones(2).mul_(2)\ntensor([2., 2.])")
     neg, neg_ = neg, in_place(neg)
-    sub, sub_ = sub, in_place(sub)
+    sub, sub_ = sub, in_place(sub, factor="alpha")
     multiply, multiply_ = mul, mul_
     negative, negative_ = neg, neg_
     subtract, subtract_ = sub, sub_

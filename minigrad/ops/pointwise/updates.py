@@ -120,6 +120,6 @@ def addcdiv(
 
 
 class UpdateMethods:
-    addcdiv, addcdiv_ = addcdiv, in_place(addcdiv)
-    addcmul, addcmul_ = addcmul, in_place(addcmul)
+    addcdiv, addcdiv_ = addcdiv, in_place(addcdiv, factor="value")
+    addcmul, addcmul_ = addcmul, in_place(addcmul, factor="value")
     lerp, lerp_ = lerp, in_place(lerp)

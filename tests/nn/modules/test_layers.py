@@ -116,3 +116,19 @@ def test_hooks_belong_to_one_module(device):
 def test_the_node_before_a_mean_squared_error_is_the_layers():
     loss = nn.MSELoss()(nn.Linear(2, 1)(torch.ones(3, 2)), torch.zeros(3, 1))
     assert loss.grad_fn.next_functions[0][0].name() == "AddmmBackward0"
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: nn.LazyConv2d(4, 1, groups=2),
+        lambda: nn.LazyBatchNorm2d(),
+        lambda: nn.LazyBatchNorm2d(affine=False),
+    ],
+)
+def test_lazy_image_layers_take_their_sizes_from_a_state_dict(make):
+    trained, fresh, x = make(), make(), torch.arange(48.0).view(2, 6, 2, 2)
+    trained(x)
+    fresh.load_state_dict(trained.state_dict())
+    assert torch.equal(fresh.eval()(x), trained.eval()(x))
+    assert type(fresh) is type(trained) and "Lazy" not in repr(fresh)
