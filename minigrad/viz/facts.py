@@ -1,0 +1,89 @@
+"""The course's table for a program's names: value, memory, version, graph and `.grad`."""
+
+from __future__ import annotations
+
+import itertools
+import weakref
+import zlib
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from minigrad.backend.arrays import to_device
+from minigrad.extend import Tensor
+from minigrad.nn import Module
+from minigrad.viz.reading import edge_of, is_spent, short, values
+from minigrad.viz.storages import _history, _overlap
+
+COLUMNS = ["Value", "Memory", "Version", "Graph", ".grad"]
+_MOST_ITEMS, _MOST_TO_COMPARE = 4, 250_000
+
+
+def tensors_in(names: Mapping[str, object]) -> Iterator[tuple[str, Tensor]]:
+    """The named tensors, the parameters of models, and the first items of lists and dicts."""
+    for name, value in list(names.items()):
+        found: list[tuple[str, object]] = [(name, value)]
+        if isinstance(value, Module) and "_parameters" in vars(value):  # it may be half made
+            found = [(f"{name}.{part}", tensor) for part, tensor in value.named_parameters()]
+        elif isinstance(value, list | tuple):
+            found = [(f"{name}[{n}]", item) for n, item in enumerate(value[:_MOST_ITEMS])]
+        elif isinstance(value, dict) and not name.startswith("__"):
+            items = itertools.islice(value.items(), _MOST_ITEMS)
+            found = [(f"{name}[{key!r}]", item) for key, item in items if type(key) in (str, int)]
+        yield from ((short(label), item) for label, item in found if isinstance(item, Tensor))
+
+
+class Reader:
+    """Reads the facts about tensors, in such a way that two readings can be compared."""
+
+    def __init__(self) -> None:
+        # An `id` would not do: the next object may get the same one.
+        self._numbers: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
+        self._count = itertools.count()
+
+    def number(self, thing: object) -> int:
+        return self._numbers.setdefault(thing, next(self._count))
+
+    def own(self, tensor: Tensor) -> list[object]:
+        """For each column, what belongs to the tensor, whatever other names there are."""
+        edge = edge_of(tensor)
+        return [
+            _contents(tensor),
+            self.number(tensor.untyped_storage()),
+            (self.number(tensor._counter), tensor._counter.version),
+            edge and (tensor._edge and self.number(edge.node), is_spent(edge.node)),
+            None if tensor._grad is None else _contents(tensor._grad),
+        ]
+
+
+def row(name: str, tensor: Tensor, tensors: list[tuple[str, Tensor]]) -> list[str]:
+    """The words in each column. `tensors` are all that have a name."""
+    others = [(label, other) for label, other in tensors if label != name]
+    storage = tensor.untyped_storage()
+    same = [label for label, other in others if other is tensor]
+    memory = [
+        label
+        for label, other in others
+        if other.untyped_storage() is storage or _overlap(storage, other.untyped_storage())
+    ]
+    counter = [label for label, other in others if other._counter is tensor._counter]
+    version = str(tensor._counter.version)
+    if memory:  # only then is it worth saying
+        version += f", shared with {_listed(counter)}" if counter else ", own"
+    sharing = f"shared with {_listed(memory)}" if memory else "own"
+    if same and same == memory:
+        sharing = f"same tensor as {_listed(same)}"
+    edge = edge_of(tensor)
+    graph = _history(tensor, tensors) + ("; freed" if edge and is_spent(edge.node) else "")
+    return [values(tensor), sharing, version, graph, values(tensor._grad)]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+
+
+def _contents(tensor: Tensor) -> object:
+    """A write through `.data` or NumPy raises no version, so look at the values themselves."""
+    array = tensor._array
+    sample = array if array.size <= _MOST_TO_COMPARE else array.flat[:: array.size // 9973]
+    return array.shape, array.dtype, zlib.crc32(to_device(sample, np).tobytes())

@@ -1,0 +1,223 @@
+"""A program, line by line: running it, and noting the state of its tensors after each line."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import inspect
+import io
+import linecache
+import sys
+import textwrap
+import traceback
+from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from typing import Any
+
+from minigrad.extend import Tensor
+from minigrad.viz import facts
+from minigrad.viz.diagram import draw, plan
+from minigrad.viz.graphs import Survey
+from minigrad.viz.picture import Picture
+from minigrad.viz.reading import counted
+from minigrad.viz.slider import Slider, Step, TableRow
+from minigrad.viz.storages import memory
+from minigrad.viz.tracing import MOST_TURNS, Enough, Event, Tracer
+
+_FILE = "<program>"
+_MOST_ROWS, _MOST_NAMES, _MOST_PRINTED = 12, 200, 1500
+
+
+def lines(program: str | Callable[..., object], /, **names: object) -> Picture:
+    """Run a program, and show after each line what its tensors share, the graph and each `.grad`.
+
+    A slider moves through the lines, and what a line changed is marked. What the program prints,
+    and an error that ends it, show at their lines. Of a loop the first five turns are shown, and
+    a program is stopped after 120 steps or 5,000 lines. Printed, the picture lists the changes.
+
+    Args:
+        program: Its text, in which `torch` is minigrad, imported or not. Or a function to call.
+        **names: Names that the text may use, or the function's arguments.
+
+    Examples:
+        >>> torch.viz.lines('''
+        ...     x = torch.ones(2)
+        ...     d = x.detach()
+        ...     d += 1
+        ... ''')
+        line 1: x = torch.ones(2)
+            x: value [1, 1]; memory own; version 0; no graph; .grad None
+        line 2: d = x.detach()
+            x: memory shared with d; version 0, shared with d
+            d: value [1, 1]; memory shared with x; version 0, shared with x; no graph; .grad None
+        line 3: d += 1
+            x: value [2, 2]; version 1, shared with d
+            d: value [2, 2]; version 1, shared with x
+    """
+    if isinstance(program, str):
+        source = textwrap.dedent(program.replace("\r\n", "\n").removeprefix("\ufeff")).strip("\n")
+        linecache.cache[_FILE] = len(source), None, source.splitlines(True), _FILE  # for errors
+        given = {"__name__": "__main__", "__builtins__": vars(builtins) | {"__import__": _import}}
+        scope = given | {"torch": _import("torch")} | names
+        return follow_text(source, ast.parse(source, _FILE), _FILE, scope)
+    function = inspect.unwrap(program)
+    if not (inspect.isfunction(function) or inspect.ismethod(function)):
+        raise TypeError(f"lines takes a program's text or a function, not {type(program).__name__}")
+    inspect.signature(program).bind(**names)  # a wrong call is no part of the program
+    try:
+        found, first = inspect.getsourcelines(function)
+    except OSError:
+        raise ValueError("the function's source cannot be found: pass it as text") from None
+    text = "".join(found)
+    # Under an `if`, an indented function is valid whatever its strings and comments hold.
+    tree = ast.parse(f"if 1:\n{text}" if text[0].isspace() else f"\n{text}")
+    statement = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
+    if function.__name__ == "<lambda>" or inspect.isgeneratorfunction(function):
+        raise TypeError("lines takes a plain function made with def, or a program's text")
+    ast.increment_lineno(statement, first - 2)
+    recording = _Recording(textwrap.dedent(text), first, own_globals=False)
+    return recording.run(statement, function.__code__.co_filename, lambda: program(**names))
+
+
+def follow_text(source: str, tree: ast.Module, file: str, scope: dict[str, Any]) -> Picture:
+    """`lines`, for a caller that has parsed the program and made its globals."""
+    code = compile(tree, file, "exec", dont_inherit=True)
+    return _Recording(source, 1, own_globals=True).run(tree, file, lambda: exec(code, scope))
+
+
+def _import(name: str, *args: Any) -> Any:
+    """The program's `import`. Unlike `compat.install`, it leaves the rest of the process alone."""
+    installed = getattr(sys.modules.get("torch"), "__name__", None) == "minigrad"
+    if name.partition(".")[0] == "torch" and not installed:
+        name = "minigrad" + name.removeprefix("torch")
+    return builtins.__import__(name, *args)
+
+
+class _Printed(io.TextIOBase):
+    """Keeps the end of what has been printed since the last step."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[-_MOST_PRINTED - 1 :]
+        if len(self.text) > _MOST_PRINTED:
+            self.text = "..." + self.text[-_MOST_PRINTED:]
+        return len(text)
+
+    def take(self) -> str:
+        text, self.text = self.text, ""
+        return "\n".join(line.rpartition("\r")[2] for line in text.split("\n")).strip("\n")
+
+
+class _Recording:
+    def __init__(self, source: str, first: int, own_globals: bool) -> None:
+        self.source, self.first = source.rstrip("\n").split("\n"), first
+        self.own_globals = own_globals  # a notebook's are many, so only those in use are shown
+        self.steps: list[Step] = []
+        self.printed = _Printed()
+        self.reader = facts.Reader()
+        # By function and name: the last that was seen of each tensor, and when it last changed.
+        self.own: dict[tuple[str, str], list[object]] = {}
+        self.words: dict[tuple[str, str], list[str]] = {}
+        self.changed_at: dict[tuple[str, str], int] = {}
+        self.boxes: set[object] = set()  # of the graph at the last step
+
+    def run(self, tree: ast.AST, file: str, call: Callable[[], object]) -> Picture:
+        note = failure = ""
+        with redirect_stdout(self.printed), redirect_stderr(self.printed):
+            try:
+                with Tracer(tree, file, self.record):
+                    call()
+            except Enough:
+                note = "The program is too long to follow, so it was stopped here."
+            except SystemExit:
+                note = "The program exits here."
+            except Exception as error:  # what the program raises is part of what there is to see
+                failure = "".join(traceback.format_exception_only(error)).strip()
+        if not self.steps:
+            self.steps.append(Step(range(0), "There is no line to run."))
+        last = self.steps[-1]
+        printed = "\n".join(filter(None, [last.printed, self.printed.take()]))
+        self.steps[-1] = last._replace(printed=printed, failure=failure[:_MOST_PRINTED])
+        return Slider(self.source, self.steps, note)
+
+    def record(self, event: Event) -> None:
+        lines = range(event.lines.start - self.first + 1, event.lines.stop - self.first + 1)
+        step = Step(lines, _caption(event, lines.start), self.printed.take(), bool(event.skipped))
+        step = self.with_tensors(step, self.visible(event))
+        if not event.ends_block or step.printed or any(any(row.changed) for row in step.rows):
+            self.steps.append(step)
+
+    def visible(self, event: Event) -> dict[tuple[str, str], Tensor]:
+        frame = event.frame
+        outer = frame.f_globals
+        if not self.own_globals:
+            outer = {name: outer[name] for name in frame.f_code.co_names if name in outer}
+        inner = {} if frame.f_code.co_name == "<module>" else frame.f_locals
+        outer = {name: value for name, value in outer.items() if name not in inner}
+        scopes = {"": outer, frame.f_code.co_qualname: inner}
+        return {
+            (scope, name): tensor
+            for scope, names in scopes.items()
+            for name, tensor in facts.tensors_in(names)
+        }
+
+    def with_tensors(self, step: Step, visible: dict[tuple[str, str], Tensor]) -> Step:
+        keys = list(visible)[-_MOST_NAMES:]
+        changes = {}
+        for key in keys:
+            now, before = self.reader.own(visible[key]), self.own.get(key)
+            changes[key] = [before is None or new != before[n] for n, new in enumerate(now)]
+            self.own[key] = now
+            if any(changes[key]):
+                self.changed_at[key] = len(self.steps)
+        latest = sorted(keys, key=self.changed_at.__getitem__)[-_MOST_ROWS:]
+        named = [(key[1], visible[key]) for key in keys]
+        rows = []
+        for key in filter(latest.__contains__, keys):
+            words = facts.row(key[1], visible[key], named)
+            was = self.words.get(key, words)
+            changed = [own or new != old for own, new, old in zip(changes[key], words, was)]
+            self.words[key] = words
+            rows.append(TableRow(key[1], words, changed))
+        self.words = {key: self.words[key] for key in latest}
+        if not rows:
+            return step
+        shown = {key[1]: visible[key] for key in keys if key in latest}
+        return step._replace(
+            rows=rows,
+            left_out=len(visible) - len(rows),
+            graph=self.graph(shown),
+            memory=memory(**shown)._drawn(),
+        )
+
+    def graph(self, tensors: dict[str, Tensor]) -> Any:
+        """Its drawing, with a heavy outline on each box that is new or says something new."""
+        survey = Survey(list(tensors.items()))
+        if not survey.index:
+            self.boxes = set()
+            return None
+        marks = {
+            box: (
+                node.label if not node.edges else self.reader.number(node),
+                *survey.boxes[box].rows,
+            )
+            for node, box in survey.index.items()
+        }
+        boxes = [
+            box._replace(active=n in marks and marks[n] not in self.boxes)
+            for n, box in enumerate(survey.boxes)
+        ]
+        self.boxes = set(marks.values())
+        return draw(boxes, survey.links, *plan([boxes], survey.links))
+
+
+def _caption(event: Event, line: int) -> str:
+    name = event.frame.f_code.co_name
+    where = f"line {line}" + ("" if name == "<module>" else f", in {name}")
+    if event.skipped:
+        words = f"After {counted(event.skipped, 'more line')}, up to {where}."
+        words += f" A line is shown only the first {MOST_TURNS} times that it runs."
+    else:
+        words = f"After the block of {where}." if event.ends_block else f"After {where}."
+    return words + (f" It raised {type(event.error).__name__}." if event.error else "")
