@@ -2,17 +2,25 @@
 
 PYTHON ?= python3
 BIN := .venv/bin
+FETCH := $(BIN)/python docs/hooks/fetching.py
+BIOME := npx --yes @biomejs/biome@2.6.12
 
 # Material for MkDocs prints a notice about MkDocs 2, which pyproject.toml already rules out.
 export NO_MKDOCS_2_WARNING := 1
 
-.PHONY: serve site test lab lint parity bench
+.PHONY: serve site runtime test lab lint parity bench
 
+# If the fetch fails, these two still build a site to read, which says that its cells cannot run.
 serve: .venv/.has-site  ## the course at http://127.0.0.1:8000
+	-$(FETCH)
 	$(BIN)/python -m mkdocs serve
 
 site: .venv/.has-site  ## the course, built into site/
+	-$(FETCH)
 	$(BIN)/python -m mkdocs build
+
+runtime: .venv/.has-site  ## the Python that runs in the page, fetched into .runtime/
+	$(FETCH)
 
 test: .venv/.has-test  ## the tests that need no PyTorch
 	$(BIN)/python -m pytest -q
@@ -20,11 +28,12 @@ test: .venv/.has-test  ## the tests that need no PyTorch
 lab: .venv/.has-lab  ## the chapters in JupyterLab
 	$(BIN)/python -m jupyterlab . --LabApp.default_url=/lab/tree/tutorials/00-start-here.ipynb
 
-lint: .venv/.has-dev  ## style, types, and the order of imports between layers
+lint: .venv/.has-dev  ## style, types, the order of imports between layers, and the JavaScript
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME) ci --error-on-warnings
 
 parity: .venv/.has-parity  ## the comparisons with PyTorch
 	$(BIN)/python -m pytest -q tests/parity

@@ -58,8 +58,8 @@ theme:
       primary: custom
       accent: custom
       toggle: { icon: material/weather-sunny, name: Switch to light }
-extra_css: [assets/course.css]
-extra_javascript: [assets/course.js]
+extra_css: [assets/course.css, assets/run/run.css]
+extra_javascript: [assets/course.js, { path: assets/run/main.js, type: module }]
 extra:
   repository: !ENV [REPO_URL, ""] # not `repo_url`, with which every page calls GitHub
 copyright: The minigrad authors. MIT licence. Not affiliated with PyTorch.
@@ -68,6 +68,7 @@ hooks:
   - docs/hooks/contents.py
   - docs/hooks/execution.py
   - docs/hooks/notebooks.py
+  - docs/hooks/runtime.py
   - docs/hooks/search.py
   - docs/hooks/source.py
   - docs/hooks/reference.py

@@ -14,6 +14,8 @@ from pathlib import Path
 
 import downloads
 from bs4 import BeautifulSoup, Tag
+from cells import checked_by, keys
+from in_page.blocks import tidy, with_plain_places
 from markdown.extensions.toc import slugify
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
@@ -53,7 +55,7 @@ def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files
     page.markdown = _markdown(cells)
     page.title = page.markdown.partition("\n")[0].lstrip("# ").replace("`", "")
     Page.render(page, config, files)  # the stock renderer: links, anchors, table of contents
-    outputs = [_with_plain_places(_outputs(cell), n) for n, cell in enumerate(executed, start=1)]
+    outputs = [with_plain_places(_outputs(cell), n) for n, cell in enumerate(executed, start=1)]
     content = SLOT.sub(lambda slot: outputs[int(slot[1])], page.content or "")
     return content.replace("</h1>", "</h1>" + downloads.links(page, notebook), 1)
 
@@ -65,7 +67,7 @@ def _read(page: Page) -> Json:
 
 def _markdown(cells: list[Json]) -> str:
     """The notebook as Markdown, with a numbered slot for each code cell's outputs."""
-    parts, slots, folded = [], 0, False
+    parts, slots, folded, names = [], 0, False, keys(cells)
     for cell in cells:
         if folded != is_solution(cell):  # the parts of a solution share one fold
             folded = not folded
@@ -74,12 +76,20 @@ def _markdown(cells: list[Json]) -> str:
         if cell["cell_type"] == "markdown":
             parts.append(_with_site_links(source))
         elif cell["cell_type"] == "code":
-            tags = ["code", *cell["metadata"].get("tags", [])]
-            classes = " ".join(f".cell-{tag}" for tag in tags)
-            parts.append(f"````{{.python {classes}}}\n{source}\n````")
+            parts.append(f"````{{.python {_attributes(cell, names[slots])}}}\n{source}\n````")
             parts.append(f'<div data-outputs="{slots}"></div>')
             slots += 1
     return "\n\n".join(parts + ["</details>"] * folded)
+
+
+def _attributes(cell: Json, key: str) -> str:
+    """The cell's classes, and what docs/assets/run/chapter.js needs to know about it."""
+    found = [f".cell-{tag}" for tag in ["code", *cell["metadata"].get("tags", [])]]
+    saved_in = cell["id"].rpartition("-")[0] if is_solution(cell) else cell["id"]
+    found += [f'data-cell="{key}"', f'data-id="{saved_in}"']
+    if exercises := checked_by(cell):
+        found.append(f'data-exercises="{" ".join(exercises)}"')
+    return " ".join(found)
 
 
 def _with_site_links(text: str) -> str:
@@ -111,17 +121,15 @@ def _outputs(cell: Tag) -> str:
 def _block(kind: str, body: str) -> str:
     if kind not in ("text", "message"):
         return f'<figure class="output output-{kind}" data-search-exclude>{body}</figure>'
-    verdict, _, hint = body.partition("\nHint: ")
-    if hint:  # the build checks each exercise before the reader has tried it
-        return _block(kind, verdict) + HINT.format(html.escape(hint))
-    if kind == "message" and "\r" in body:
-        kind = "text"  # a progress bar writes to stderr, but is no error
-    # Of a line that was redrawn, keep the last state.
-    lines = (line.rstrip("\r ").rpartition("\r")[2] for line in body.split("\n"))
-    text = html.escape("\n".join(lines).strip("\n"))
+    return "".join(_printed(*block) for block in tidy(kind, body))
+
+
+def _printed(kind: str, text: str) -> str:
+    if kind == "hint":
+        return HINT.format(html.escape(text))
     # Readers search for the words of an error, not for printed numbers.
     exclude = "data-search-exclude" if kind == "text" else ""
-    return f'<pre class="output output-{kind}" tabindex="0" {exclude}>{text}</pre>'
+    return f'<pre class="output output-{kind}" tabindex="0" {exclude}>{html.escape(text)}</pre>'
 
 
 def _without_paths(text: str) -> str:
@@ -131,12 +139,6 @@ def _without_paths(text: str) -> str:
     text = re.sub(scratch + r"[/\\]tmp\w+[/\\]", "", text)
     text = re.sub(re.escape(sys.prefix) + r"\S*?site-packages[/\\]", "", text)
     return text.replace(f"{ROOT}{os.sep}", "")
-
-
-def _with_plain_places(text: str, number: int) -> str:
-    """Messages point to "Cell In[3]", but a page does not number its cells."""
-    text = text.replace(f"Cell In[{number}], ", "this cell, ")
-    return re.sub(r"Cell In\[\d+\], ", "an earlier cell, ", text)
 
 
 @event_priority(-100)

@@ -1,6 +1,6 @@
 // This runs in the theme's search worker, before the theme's own code (see search.py).
 // It hands the theme plain words, and puts exact matches in front of what the theme finds.
-"use strict";
+
 {
   const [SETUP, QUERY, RESULT] = [0, 2, 3]; // the theme's types of message
   const MOST_WORDS = 12; // each is looked up as a prefix, so a whole traceback would take seconds
@@ -32,7 +32,9 @@
     const long = words(text).length > 2;
     const rank = ({ message }) => (last.includes(message) ? 1000 : 0) + message.length;
     return sections
-      .filter(({ message }) => message && (all.includes(message) || (long && message.includes(all))))
+      .filter(
+        ({ message }) => message && (all.includes(message) || (long && message.includes(all))),
+      )
       .sort((a, b) => rank(b) - rank(a));
   }
 
@@ -61,7 +63,9 @@
     const anyCase = (name) => name.toLowerCase(); // `optimizer.step` is `Optimizer.step`
     for (const tail of [...tails, `Tensor.${last}`, last]) {
       for (const spelled of rest.length ? [String, anyCase] : [String]) {
-        const found = sections.filter(({ name }) => spelled(`.${name}`).endsWith(spelled(`.${tail}`)));
+        const found = sections.filter(({ name }) =>
+          spelled(`.${name}`).endsWith(spelled(`.${tail}`)),
+        );
         if (found.length) return found.sort((a, b) => a.name.length - b.name.length).slice(0, 1);
       }
     }
@@ -82,7 +86,9 @@
 
   // Messages end with "See chapter 06", and the theme is given no numbers.
   function byChapter(text) {
-    const number = plain(text).match(/^ (?:see )?(?:chapter )?(\d\d?) $/)?.[1].padStart(2, "0");
+    const number = plain(text)
+      .match(/^ (?:see )?(?:chapter )?(\d\d?) $/)?.[1]
+      .padStart(2, "0");
     const found = sections.find(({ doc }) => doc.location.startsWith(`tutorials/${number}-`));
     return found ? [found] : [];
   }
@@ -135,7 +141,9 @@
   const post = self.postMessage.bind(self);
   self.postMessage = (message) => {
     if (message.type === RESULT) {
-      const exact = [byName, byChapter, byMessage, byPhrase, byOverlap].flatMap((find) => find(query));
+      const exact = [byName, byChapter, byMessage, byPhrase, byOverlap].flatMap((find) =>
+        find(query),
+      );
       message.data.items = withFirst([...new Set(exact)], message.data.items);
     }
     post(message);

@@ -241,12 +241,16 @@ def order(answer: Callable[[_Node], Sequence[_Node]]) -> None:
         nodes: list[_Node] = []
         for number in range(size):
             nodes.append(_Node(number, *(nodes[-n] if n <= number else None for n in steps)))
-        got = _listed(answer(nodes[-1]))
-        ends = " and ".join(f"n - {n}" for n in steps)
-        what = f"a graph of {size} nodes, where node n leads to {ends}"
-        same(f"The length of the list for {what}", len(got), size)
-        for position, (ours, theirs) in enumerate(zip(got, reversed(nodes))):
-            same(f"Item {position} of the list for {what}", ours, theirs)
+        try:
+            got = _listed(answer(nodes[-1]))
+            ends = " and ".join(f"n - {n}" for n in steps)
+            what = f"a graph of {size} nodes, where node n leads to {ends}"
+            same(f"The length of the list for {what}", len(got), size)
+            for position, (ours, theirs) in enumerate(zip(got, reversed(nodes))):
+                same(f"Item {position} of the list for {what}", ours, theirs)
+        finally:  # in a browser, freeing a long chain from its end would overflow the stack
+            for node in nodes:
+                node._edges = ()
 
     # With branches, more than one order is right, and the numbers of a graph have gaps.
     a, b = _Node(1), _Node(4)

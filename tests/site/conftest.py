@@ -56,10 +56,28 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+@pytest.fixture(scope="session")
+def runtime(site):
+    """For tests that run code in the page. They are never skipped."""
+    if not (site / "runtime").exists():
+        pytest.fail("the site was built without Python: `make runtime site`", pytrace=False)
+
+
 @pytest.fixture
 def phone(browser, site, base_url):
-    """A page 390 px wide. Its `problems` are console errors and requests that leave the site."""
-    page = browser.new_page(viewport={"width": 390, "height": 844})
+    with watched_page(browser, site, base_url, width=390, height=844) as page:
+        yield page
+
+
+@pytest.fixture
+def laptop(browser, site, base_url, runtime):
+    with watched_page(browser, site, base_url) as page:
+        yield page
+
+
+def watched_page(browser, site, base_url, width=1280, height=800):
+    """A page whose `problems` are console errors and requests that leave the site."""
+    page = browser.new_page(viewport={"width": width, "height": height})
     page.set_default_timeout(PATIENCE)
     page.problems = []
     empty_index = json.loads((site / "search" / "search_index.json").read_bytes()) | {"docs": []}
@@ -68,10 +86,9 @@ def phone(browser, site, base_url):
         page.problems.append(f"outside request: {route.request.url}")
         route.abort()
 
-    page.route(lambda url: not url.startswith(base_url), refuse)
+    page.route(lambda url: not url.startswith((base_url, "blob:")), refuse)
     # Every page builds the search index as it loads, which takes seconds unless it is empty.
     page.route("**/search_index.json", lambda route: route.fulfill(json=empty_index))
     page.on("pageerror", lambda error: page.problems.append(str(error)))
     page.on("console", lambda line: line.type == "error" and page.problems.append(line.text))
-    yield page
-    page.close()
+    return page

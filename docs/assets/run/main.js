@@ -1,0 +1,9 @@
+// Every page loads this. Python itself is fetched only when the reader runs something.
+
+import { sizes } from "./built.js";
+import { showProgress } from "./progress.js";
+
+showProgress();
+if (Object.keys(sizes).length) {
+  if (document.querySelector("[data-cell]")) import("./chapter.js");
+}

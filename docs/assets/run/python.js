@@ -1,0 +1,105 @@
+// Starts Python in a worker, sends it requests, and stops it. Nothing that it says is trusted.
+
+import { sizes } from "./built.js";
+import { make, root } from "./page.js";
+
+// The worker has no origin, and takes this policy from the frame that makes it. So the code in
+// it can reach neither the network nor the site's storage.
+const POLICY = "default-src 'none'; worker-src data:; script-src data: blob: 'wasm-unsafe-eval'";
+const MOST_MESSAGES = 5000; // for one cell. Python's own limits are lower, but code can get round them
+
+const files = {};
+let frame, worker, pending, stopping;
+
+/** Rejects with a sentence for the reader if Python is stopped, or cannot go on. */
+export async function run(request, onMessage, onProgress) {
+  stopping = new AbortController();
+  const { signal } = stopping;
+  try {
+    if (!worker) await start(signal, onProgress);
+    await ask(JSON.stringify(request), onMessage);
+  } catch (error) {
+    stop(error.message);
+    throw signal.reason;
+  }
+}
+
+export function stop(why = "Stopped. The next run starts Python afresh.") {
+  stopping?.abort(new Error(why));
+  worker?.terminate();
+  pending?.reject(new Error(why));
+  worker = pending = undefined;
+}
+
+async function start(signal, onProgress) {
+  const [script] = await Promise.all([
+    fetch(new URL("worker.js", import.meta.url), { signal }).then((reply) => reply.text()),
+    download(signal, onProgress),
+  ]).catch((error) => {
+    throw new Error(`Python could not be loaded (${error.message}). Run again to retry.`);
+  });
+  onProgress("Starting Python…");
+  frame ??= await new Promise((resolve) => {
+    const srcdoc = `<meta http-equiv="Content-Security-Policy" content="${POLICY}">`;
+    document.body.append(
+      make("iframe", { srcdoc, hidden: true, onload: (e) => resolve(e.target) }),
+    );
+  });
+  signal.throwIfAborted();
+  const address = `data:text/javascript,${encodeURIComponent(script)}`;
+  worker = new frame.contentWindow.Worker(address, { type: "module" });
+  worker.onerror = (event) => crashed(event.message);
+  await ask(files, () => {});
+}
+
+function download(signal, onProgress) {
+  const total = Object.values(sizes).reduce((sum, size) => sum + size);
+  let loaded = Object.values(files).reduce((sum, file) => sum + file.size, 0);
+  const count = (chunk, stream) => {
+    loaded += chunk.length;
+    const words = `Loading Python (${Math.round(total / 1e6)} MB, only once)…`;
+    if (!signal.aborted) onProgress(words, loaded / total);
+    stream.enqueue(chunk);
+  };
+  onProgress("Loading Python…");
+  const missing = Object.keys(sizes).filter((name) => !files[name]);
+  return Promise.all(
+    missing.map(async (name) => {
+      const reply = await fetch(new URL(`runtime/${name}`, root), { signal, cache: "no-cache" });
+      if (!reply.ok) throw new Error(`${name}: ${reply.status}`);
+      const counted = reply.body.pipeThrough(new TransformStream({ transform: count }));
+      files[name] = await new Response(counted).blob();
+    }),
+  );
+}
+
+function ask(request, onMessage) {
+  const cells = new Set();
+  let count = 0;
+  worker.onmessage = ({ data }) => {
+    try {
+      const message = JSON.parse(data);
+      if (message.type === "cell" && cells.size < 200 && !cells.has(message.key)) {
+        cells.add(message.key);
+        count = 0;
+      }
+      if (++count > MOST_MESSAGES) crashed("too many messages");
+      else if (message.type === "crashed") crashed(message.reason);
+      else if (message.type === "done") {
+        pending?.resolve();
+        pending = undefined;
+      } else if (pending) onMessage(message);
+    } catch (error) {
+      crashed(error.message);
+    }
+  };
+  return new Promise((resolve, reject) => {
+    pending = { resolve, reject };
+    worker.postMessage(request);
+  });
+}
+
+function crashed(reason) {
+  const brief = String(reason).trim().split("\n").pop().slice(0, 200);
+  stop(`Python crashed (${brief}). Your code is safe, and the next run starts Python afresh.`);
+}

@@ -1,0 +1,113 @@
+"""Let the site run code: serve Python from runtime/, and tell the scripts about this build.
+
+docs/assets/run/ is the page's half, and in_page/ is the half that runs on that Python. If
+`make runtime` has not fetched Python, the site is built for reading, and says so.
+"""
+
+import io
+import json
+import re
+import tarfile
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import cells
+import fetching
+import numpy as np
+from bs4 import BeautifulSoup
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.plugins import get_plugin_logger
+from mkdocs.structure.files import File, Files
+from mkdocs.structure.pages import Page
+
+import minigrad as torch
+
+ROOT = Path(__file__).resolve().parents[2]
+PYODIDE_FILES = "pyodide.mjs pyodide.asm.mjs pyodide.asm.wasm python_stdlib.zip".split()
+UNUSED = re.compile(r"/(tests|f2py|_examples)/|\.(pyi|pxd|pyx|h|c|a)$|/RECORD$")
+NOTE = (
+    '<p class="no-runtime" data-search-exclude>This copy of the site was built without Python, so '
+    "its code cannot run in the page. <code>make runtime</code> fetches it, with npm and pip.</p>"
+)
+
+log = get_plugin_logger("runtime")
+_served: dict[str, bytes] = {}
+
+
+def on_files(files: Files, config: MkDocsConfig) -> None:
+    _served.clear()
+    if fetching.missing():
+        log.info("Python for the page is missing, so cells will not run: try `make runtime`.")
+    else:
+        _served.update(_pyodide())
+        _served["packages.zip"] = _zipped(_packages())
+    for name, content in _served.items():
+        files.append(File.generated(config, f"runtime/{name}", content=content))
+    files.append(File.generated(config, "assets/run/built.js", content=_facts()))
+
+
+def on_page_content(content: str, page: Page, config: MkDocsConfig, files: Files) -> str:
+    if _served or not re.search('data-cell=|class="playground"', content):
+        return content
+    return content.replace("</h1>", "</h1>" + NOTE, 1)
+
+
+def _pyodide() -> Iterator[tuple[str, bytes]]:
+    with tarfile.open(fetching.PYODIDE.path) as archive:
+        for name in PYODIDE_FILES:
+            member = archive.extractfile(f"package/{name}")
+            assert member is not None
+            yield name, member.read()
+
+
+def _packages() -> Iterator[tuple[str, bytes]]:
+    """What is unpacked into site-packages."""
+    for pin in (fetching.NUMPY, fetching.TQDM):
+        with zipfile.ZipFile(pin.path) as wheel:
+            names = [name for name in wheel.namelist() if not UNUSED.search(name)]
+            yield from ((name, wheel.read(name)) for name in names)
+    for package in (ROOT / "minigrad", ROOT / "docs" / "hooks" / "in_page"):
+        for path in sorted(package.rglob("*.py")):
+            yield path.relative_to(package.parent).as_posix(), path.read_bytes()
+    yield "in_page/digits.npz", _digits()
+
+
+def _digits() -> bytes:
+    from sklearn.datasets import load_digits  # type: ignore[import-untyped]
+
+    digits, file = load_digits(), io.BytesIO()
+    np.savez(file, images=digits.images.astype(np.uint8), target=digits.target)
+    return file.getvalue()
+
+
+def _zipped(members: Iterator[tuple[str, bytes]]) -> bytes:
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, content in members:
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
+    return file.getvalue()
+
+
+def _facts() -> str:
+    """A JavaScript module of what only the build knows."""
+    sizes = {name: len(content) for name, content in _served.items()}
+    exercises = {
+        f"tutorials/{path.stem}/": cells.exercises(json.loads(path.read_bytes()))
+        for path in sorted(ROOT.glob("tutorials/*.ipynb"))
+    }
+    handlers = [f"[{json.dumps(code)}, function (event) {{ {code} }}]" for code in _handlers()]
+    return (
+        f"export const sizes = {json.dumps(sizes)};\n"
+        f"export const exercises = {json.dumps(exercises)};\n"
+        f"export const handlers = new Map([{', '.join(handlers)}]);\n"
+    )
+
+
+def _handlers() -> list[str]:
+    """The inline scripts of minigrad's own pictures, which are all that an output may run."""
+    x = torch.ones((), requires_grad=True)
+    pictures = [torch.viz.backward(x * x)]
+    soup = BeautifulSoup("".join(picture._repr_html_() for picture in pictures), "html.parser")
+    attributes = [pair for element in soup.select("*") for pair in element.attrs.items()]
+    return sorted({str(code) for name, code in attributes if name.startswith("on")})
