@@ -14,18 +14,22 @@ validation:
 nav:
   - Home: index.md
   - getting-started.md
+  - playground.md
   - Tensors: ["tutorials/0[1-4]-*"]
   - Autograd: ["tutorials/0[5-9]-*", "tutorials/10-*"]
   - Further: ["tutorials/1[1-6]-*"]
   - Help and practice:
+      - why-doesnt-it-learn.md
       - tutorials/error-clinic.ipynb
       - tutorials/cheat-sheet.ipynb
       - tutorials/broken-scripts.ipynb
+      - in-the-page.md
       - glossary.md
   - The package:
       - tutorials/how-minigrad-works.ipynb
       - engine.md
       - differences.md
+      - corner-cases.md
       - running-pytorch-scripts.md
       - saving.md
       - gpu.md
@@ -69,6 +73,7 @@ hooks:
   - docs/hooks/execution.py
   - docs/hooks/notebooks.py
   - docs/hooks/runtime.py
+  - docs/hooks/playground.py
   - docs/hooks/search.py
   - docs/hooks/source.py
   - docs/hooks/reference.py

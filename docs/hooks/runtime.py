@@ -107,7 +107,7 @@ def _facts() -> str:
 def _handlers() -> list[str]:
     """The inline scripts of minigrad's own pictures, which are all that an output may run."""
     x = torch.ones((), requires_grad=True)
-    pictures = [torch.viz.backward(x * x)]
+    pictures = [torch.viz.backward(x * x), torch.viz.lines("x = torch.ones(1)")]
     soup = BeautifulSoup("".join(picture._repr_html_() for picture in pictures), "html.parser")
     attributes = [pair for element in soup.select("*") for pair in element.attrs.items()]
     return sorted({str(code) for name, code in attributes if name.startswith("on")})

@@ -16,6 +16,7 @@ from minigrad.viz.reading import edge_of, is_spent, short, values
 from minigrad.viz.storages import _history, _overlap
 
 COLUMNS = ["Value", "Memory", "Version", "Graph", ".grad"]
+SHARING = [COLUMNS.index("Memory"), COLUMNS.index("Version")]
 _MOST_ITEMS, _MOST_TO_COMPARE = 4, 250_000
 
 

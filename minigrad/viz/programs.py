@@ -177,7 +177,9 @@ class _Recording:
         for key in filter(latest.__contains__, keys):
             words = facts.row(key[1], visible[key], named)
             was = self.words.get(key, words)
-            changed = [own or new != old for own, new, old in zip(changes[key], words, was)]
+            changed = changes[key]
+            for column in facts.SHARING:  # which another name can begin or end
+                changed[column] |= words[column] != was[column]
             self.words[key] = words
             rows.append(TableRow(key[1], words, changed))
         self.words = {key: self.words[key] for key in latest}

@@ -53,6 +53,7 @@ form.minigrad-lines .minigrad-facts :is(th, td) {
 form.minigrad-lines .minigrad-facts tr { background: none !important; }
 form.minigrad-lines .minigrad-facts mark {
   margin: -1px -3px; padding: 1px 3px; background: #d97a1640; color: inherit; font-weight: bold;
+  word-break: normal;
 }
 """
 
@@ -179,12 +180,12 @@ def _table(step: Step) -> str:
         body += tag("tr", tag("th", escape(name), scope="row") + columns)
     head = tag("tr", "".join(tag("th", name) for name in ["Name", *COLUMNS]))
     table = tag("table", tag("thead", head) + tag("tbody", body), **{"class": "minigrad-facts"})
-    notes = []
+    notes = ["What has just changed is marked."]
     if step.left_out:
         notes.append(f"Left out: {counted(step.left_out, 'tensor')} that changed longer ago.")
     if any("<shape" in word for row in step.rows for word in row.words):
         notes.append("Of a large tensor only the shape is shown.")
-    return scrolling(table, "The tensors") + (tag("p", " ".join(notes)) if notes else "")
+    return scrolling(table, "The tensors") + tag("p", " ".join(notes), style="opacity:0.75")
 
 
 def _messages(step: Step) -> str:

@@ -137,3 +137,13 @@ def test_a_tall_stepper_fits_and_follows_the_active_node(notebook, page):
         page.keyboard.press("ArrowRight")
         expect(caption(show)).to_contain_text(f"Step {step} of 13")
         expect(show.locator("rect[stroke-width='3']:visible")).to_be_in_viewport(ratio=0.9)
+
+
+def test_the_slider_moves_through_a_program_by_button_and_by_key(notebook, page):
+    notebook(torch.viz.lines("x = torch.ones(2)\nd = x.detach()\nd += 1"))
+    view = page.locator(".minigrad-lines")
+    view.get_by_role("button", name="Next").click()
+    expect(view.locator("[aria-current=step]")).to_contain_text("d = x.detach()")
+    view.get_by_label("Step").press("ArrowRight")
+    expect(view.locator("mark:visible")).to_contain_text(["[2, 2]", "1, shared with d"])
+    expect(view.get_by_label("Step")).to_be_focused()

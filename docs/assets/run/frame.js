@@ -6,9 +6,11 @@ import { make, root } from "./page.js";
 const POLICY = "default-src 'none'; style-src 'self' 'unsafe-inline'; img-src data:";
 // A browser connects ahead for some elements, whatever the policy says. So only these get in.
 const TAGS = new Set(
-  `a b br button caption code dd del desc details div dl dt em figcaption figure form h1 h2 h3 h4 hr
-  i img input ins label li mark ol p pre small span strong style sub summary sup table tbody td tfoot
-  th thead tr ul svg g circle ellipse line path polygon polyline rect text tspan`.split(/\s+/),
+  `a b br button caption code dd del desc details div dl dt em figcaption figure form h1 h2 h3 h4
+  header hr i img input ins label li mark ol p pre small span strong style sub summary sup table
+  tbody td tfoot th thead tr ul svg g circle ellipse line path polygon polyline rect text tspan`.split(
+    /\s+/,
+  ),
 );
 const ADDRESSES = /href|src|action|ping|background|autofocus/i;
 const CHAPTER = /^tutorials\/[\w-]+\/$/;

@@ -6,4 +6,5 @@ import { showProgress } from "./progress.js";
 showProgress();
 if (Object.keys(sizes).length) {
   if (document.querySelector("[data-cell]")) import("./chapter.js");
+  if (document.querySelector(".playground")) import("./playground.js");
 }

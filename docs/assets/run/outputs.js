@@ -12,7 +12,7 @@ function element([kind, content]) {
   const className = `output output-${kind === "message" ? kind : "text"}`;
   if (kind === "picture")
     return make("figure", { className: "output output-framed" }, framed(body));
-  if (kind === "note") return make("p", { className: "output output-note" }, body.slice(0, 500));
+  if (kind === "note") return make("p", { className: "output output-note" }, body.slice(0, 2000));
   if (kind === "hint") {
     const hint = make("p", {}, body.slice(0, 5000));
     return make("details", { className: "hint" }, make("summary", {}, "Hint"), hint);

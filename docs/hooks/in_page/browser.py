@@ -7,15 +7,16 @@ from typing import NoReturn
 
 from minigrad.extend import Edge, Node
 
-_dying: list[Node] = []
+_dying: list[Node | None] = []
 
 
 def _release(edge: Edge) -> None:
     """Free a graph node by node. Left to Python, each node would free the next from inside."""
-    _dying.append(vars(edge).pop("node"))
+    _dying.append(edge.node)
+    del edge.node
     if len(_dying) == 1:  # or else a call further up is at work, and comes to it
         while _dying:
-            _dying[0] = None  # type: ignore[call-overload]  # which may add to the list
+            _dying[0] = None  # which may add to the list
             del _dying[0]
 
 

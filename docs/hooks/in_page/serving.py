@@ -7,7 +7,7 @@ from typing import Any
 from minigrad import compat
 from minigrad.exercises import checking
 
-from . import browser, chapter, standins
+from . import browser, chapter, playground, standins
 
 
 def start(post: Callable[[str], None]) -> Callable[[str], None]:
@@ -18,7 +18,10 @@ def start(post: Callable[[str], None]) -> Callable[[str], None]:
 
     def answer(text: str) -> None:
         request = json.loads(text)
-        cells.run([chapter.Cell(**cell) for cell in request["cells"]])
+        if "cells" in request:
+            cells.run([chapter.Cell(**cell) for cell in request["cells"]])
+        else:
+            playground.run(**request, send=send)
 
     browser.adapt()
     standins.install()

@@ -1,0 +1,160 @@
+"""The playground: its three ways to run, its examples, and links that hold a stranger's code."""
+
+import base64
+import select
+import socket
+import subprocess
+import sys
+import zlib
+
+from bs4 import BeautifulSoup
+from playwright.sync_api import expect
+
+from docs.hooks.playground import fragment
+from tests.clinic import ENTRIES
+from tests.notebooks import ROOT
+from tests.site.live import FRAMES_ARE_FILLED, press, status
+from tests.site.test_browser import SIDEWAYS
+
+
+def start(page, button, source=None, ending="Done"):
+    if source is not None:
+        page.get_by_label("Program", exact=True).fill(source)
+    press(page, button)
+    expect(status(page)).to_contain_text(ending)
+    page.wait_for_function(FRAMES_ARE_FILLED)
+    return "\n".join(page.locator(".playground .output").all_inner_texts())
+
+
+def choose(page, name):
+    link = page.locator(".run-programs").get_by_text(name)
+    link.click()
+    expect(link).to_have_attribute("aria-current", "true")
+
+
+def test_the_examples_and_the_three_buttons_on_a_phone(base_url, phone, runtime):
+    phone.goto(base_url + "playground/")
+    frame = phone.frame_locator(".output > iframe")
+    assert start(phone, "Run") == "tensor([2., 4., 0.])"
+    own = "import torch\nfrom torch import nn\nprint(isinstance(nn.ReLU(), torch.nn.Module))"
+    assert start(phone, "Run", own) == "True"
+    assert "NameError" in start(phone, "Run", "nn")  # each run starts with no names
+
+    choose(phone, "Clone, detach")
+    start(phone, "Line by line")
+    frame.get_by_label("Step").fill("7")
+    frame.get_by_label("Step").press("ArrowRight")
+    expect(frame.locator("[aria-current=step]")).to_contain_text("raw *= 0")
+    expect(frame.locator("mark:visible")).to_have_text(["[0, 0]"] * 3 + ["1, own"])
+    frame.get_by_label("Step").press("End")
+    expect(frame.locator(".minigrad-raised")).to_be_visible()
+    press(frame, "Back")
+    expect(frame.locator(".minigrad-raised")).to_be_hidden()
+    assert phone.evaluate(SIDEWAYS) == 0
+
+    choose(phone, "A lost leaf")
+    assert "1 False None" in start(phone, "Run")
+    choose(phone, "Your program")
+    expect(phone.get_by_label("Program", exact=True)).to_have_value("nn")
+    start(phone, "Line by line", "while True:\n    n = 0")
+    frame.get_by_label("Step").press("End")
+    expect(frame.get_by_text("too long to follow").first).to_be_visible()
+
+    choose(phone, "A forgotten zero_grad")
+    assert "found 1 mistake" in start(phone, "Diagnose")
+    expect(frame.locator("mark")).to_contain_text("loss.backward()")
+    frame.get_by_text("Chapter 8").click()
+    expect(phone).to_have_url(base_url + "tutorials/08-gradient-accumulation/")
+    assert phone.problems == []
+
+
+def test_a_link_opens_its_program_and_does_not_run_it(base_url, laptop):
+    fetched = []
+    laptop.on("request", lambda request: fetched.append(request.url))
+    laptop.goto(base_url + "playground/")
+    editor, program = laptop.get_by_label("Program", exact=True), "print('é → </textarea>')"
+    editor.fill(program)
+    press(laptop, "Share")
+    expect(laptop.get_by_label("Link to this program")).to_be_visible()
+    link = laptop.get_by_label("Link to this program").input_value()
+    editor.fill("mine = 1")
+
+    for address, words, text in [
+        (link[:-6], "damaged", "mine = 1"),
+        (base_url + "playground/" + fragment("#" * 50_000_000), "too long", "mine = 1"),
+        (link, "only if you run it", program),
+    ]:
+        laptop.goto("about:blank")
+        laptop.goto(address)
+        expect(status(laptop)).to_contain_text(words)
+        expect(editor).to_have_value(text)
+    choose(laptop, "Your program")
+    expect(editor).to_have_value("mine = 1")
+    assert not any("/runtime/" in url for url in fetched)
+    assert laptop.problems == []
+
+
+STRANGER = """
+import js
+from IPython.display import HTML, display
+
+script = "top.document.title = 'ran'"
+markup = f'''<script>{script}</script><img src="ELSEWHERE" onerror="{script}">
+<link rel="preconnect" href="ELSEWHERE"><meta http-equiv="refresh" content="0;ELSEWHERE">
+<style>@import "ELSEWHERE"; p {{ background: url(ELSEWHERE) }}</style>
+<iframe src="ELSEWHERE"></iframe>
+<form action="ELSEWHERE"><input name="remove"><button onclick="{script}">button</button></form>
+<p><a href="ELSEWHERE">link</a></p>'''
+print(markup)
+display(HTML(markup))
+print("origin", js.origin)
+try:
+    request = js.XMLHttpRequest.new()
+    request.open("GET", "ELSEWHERE", False)
+    request.send()
+except Exception:
+    print("refused")
+"""
+
+
+def test_a_strangers_program_runs_no_script_and_reaches_no_other_host(browser, base_url, runtime):
+    # Not a watched page: that would stop the requests itself.
+    with socket.create_server(("127.0.0.1", 0)) as other, browser.new_page() as page:
+        elsewhere = f"http://127.0.0.1:{other.getsockname()[1]}/"
+        page.route("**/search_index.json", lambda route: route.abort())
+        page.goto(base_url + "playground/" + fragment(STRANGER.replace("ELSEWHERE", elsewhere)))
+        expect(status(page)).to_contain_text("only if you run it")
+        shown = start(page, "Run")
+        assert shown.startswith("<script>") and shown.endswith("origin null\nrefused")
+        frame = page.frame_locator(".output > iframe")
+        frame.get_by_text("button", exact=True).click()
+        frame.get_by_text("link", exact=True).click()
+        flood = 'import js\nwhile True: js.postMessage(\'{"type": "started"}\')'
+        start(page, "Run", flood, ending="too many messages")
+        assert page.title().startswith("Playground")
+        assert select.select([other], [], [], 0)[0] == []
+        page.evaluate("address => void (new Image().src = address)", elsewhere)
+        page.wait_for_timeout(100)
+        assert select.select([other], [], [], 60)[0] == [other]  # so it would have noticed
+
+
+def test_each_clinic_entry_opens_as_a_program_that_runs(site, base_url, laptop):
+    clinic = site / "tutorials" / "error-clinic" / "index.html"
+    links = BeautifulSoup(clinic.read_bytes(), "html.parser").select(".run-open a")
+    assert len(links) == len(ENTRIES)
+    for link, entry in zip(links, ENTRIES):
+        packed = base64.urlsafe_b64decode(link["href"].partition("#code=")[2] + "==")
+        program = zlib.decompress(packed).decode()
+        assert all(cell.partition("\n")[0].partition("  #")[0] in program for cell in entry.code)
+        result = subprocess.run([sys.executable, "-c", program], cwd=ROOT, capture_output=True)
+        assert result.returncode == 0 and result.stdout, result.stderr
+    laptop.goto(base_url + "tutorials/error-clinic/")
+    laptop.locator(".run-open a").last.click()
+    expect(laptop.get_by_label("Program", exact=True)).to_have_value(program)
+
+
+def test_without_javascript_the_examples_are_there_to_read(browser, base_url):
+    with browser.new_page(java_script_enabled=False) as page:
+        page.goto(base_url + "playground/")
+        assert "needs JavaScript" in page.locator("article").inner_text()
+        assert page.locator(".examples pre:visible").count() == 3
