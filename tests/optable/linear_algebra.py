@@ -12,9 +12,15 @@ ENTRIES = [
     ),
     Entry(
         "matrix_power",
-        works="{f64(2, 2) | f64(2, 3, 3)}.matrix_power({0 | 1 | 2 | 5 | -2})",
+        works="{f64(2, 2) | f64(2, 3, 3)}.matrix_power({0 | 1 | 2 | 5})",
         edges="torch.linalg.matrix_power(i64([[1, 1], [1, 0]]), {0 | 10})",
-        refused="{f32(2, 3).$op(2) | f32(3).$op(2) | f32(2, 2).$op(0.5) | i64(2, 2).$op(-1)}",
+        refused="{f32(2, 3).$op(2) | f32(3).$op(2) | f32(2, 2).$op(0.5)}",
+        composite=True,
+    ),
+    Entry(
+        "inverse",  # a negative power starts with one, and so waits for the GPU as it does
+        works="f64(2, 3, 3).matrix_power(-2)",
+        refused="i64(2, 2).matrix_power(-1)",
         composite=True,
     ),
     Entry("det", works="torch.linalg.det(f64(3, 3))", edges="f64([[1, 2], [2, 4]]).det() + 1"),
