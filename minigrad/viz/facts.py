@@ -27,7 +27,7 @@ def tensors_in(names: Mapping[str, object]) -> Iterator[tuple[str, Tensor]]:
         if isinstance(value, Module) and "_parameters" in vars(value):  # it may be half made
             found = [(f"{name}.{part}", tensor) for part, tensor in value.named_parameters()]
         elif isinstance(value, list | tuple):
-            found = [(f"{name}[{n}]", item) for n, item in enumerate(value[:_MOST_ITEMS])]
+            found = [(f"{name}[{n}]", item) for n, item in zip(range(_MOST_ITEMS), value)]
         elif isinstance(value, dict) and not name.startswith("__"):
             items = itertools.islice(value.items(), _MOST_ITEMS)
             found = [(f"{name}[{key!r}]", item) for key, item in items if type(key) in (str, int)]

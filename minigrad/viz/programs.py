@@ -22,6 +22,7 @@ from minigrad.viz.picture import Picture
 from minigrad.viz.reading import counted
 from minigrad.viz.slider import Slider, Step, TableRow
 from minigrad.viz.storages import memory
+from minigrad.viz.svg import Drawing
 from minigrad.viz.tracing import MOST_TURNS, Enough, Event, Tracer
 
 _FILE = "<program>"
@@ -134,6 +135,7 @@ class _Recording:
                 note = "The program exits here."
             except Exception as error:  # what the program raises is part of what there is to see
                 failure = "".join(traceback.format_exception_only(error)).strip()
+                self.find_culprit(error, file)
         if not self.steps:
             self.steps.append(Step(range(0), "There is no line to run."))
         last = self.steps[-1]
@@ -141,10 +143,23 @@ class _Recording:
         self.steps[-1] = last._replace(printed=printed, failure=failure[:_MOST_PRINTED])
         return Slider(self.source, self.steps, note)
 
+    def find_culprit(self, error: Exception, file: str) -> None:
+        """A recursion that is too deep ends the tracing too, so no step has its line."""
+        places = traceback.extract_tb(error.__traceback__)
+        numbers = [(p.lineno or 0) - self.first + 1 for p in places if p.filename == file]
+        numbers = [number for number in numbers if 0 < number <= len(self.source)]
+        if numbers and isinstance(error, RecursionError):
+            line = numbers[-1]
+            self.steps.append(Step(range(line, line + 1), f"Line {line} calls too deep."))
+
     def record(self, event: Event) -> None:
         lines = range(event.lines.start - self.first + 1, event.lines.stop - self.first + 1)
         step = Step(lines, _caption(event, lines.start), self.printed.take(), bool(event.skipped))
-        step = self.with_tensors(step, self.visible(event))
+        try:
+            step = self.with_tensors(step, self.visible(event))
+        except Exception as error:  # which must not pass for the program's own
+            problem = f" Its tensors cannot be drawn here ({type(error).__name__})."
+            step = step._replace(caption=step.caption + problem)
         if not event.ends_block or step.printed or any(any(row.changed) for row in step.rows):
             self.steps.append(step)
 
@@ -155,11 +170,14 @@ class _Recording:
             outer = {name: outer[name] for name in frame.f_code.co_names if name in outer}
         inner = {} if frame.f_code.co_name == "<module>" else frame.f_locals
         outer = {name: value for name, value in outer.items() if name not in inner}
+        if frame.f_code.co_name == "<module>":  # what is gone by now is new if it comes back
+            names = {name for name, _ in facts.tensors_in(outer)}
+            self.own = {key: own for key, own in self.own.items() if not key[0] and key[1] in names}
         scopes = {"": outer, frame.f_code.co_qualname: inner}
         return {
             (scope, name): tensor
-            for scope, names in scopes.items()
-            for name, tensor in facts.tensors_in(names)
+            for scope, values in scopes.items()
+            for name, tensor in facts.tensors_in(values)
         }
 
     def with_tensors(self, step: Step, visible: dict[tuple[str, str], Tensor]) -> Step:
@@ -193,7 +211,7 @@ class _Recording:
             memory=memory(**shown)._drawn(),
         )
 
-    def graph(self, tensors: dict[str, Tensor]) -> Any:
+    def graph(self, tensors: dict[str, Tensor]) -> Drawing | None:
         """Its drawing, with a heavy outline on each box that is new or says something new."""
         survey = Survey(list(tensors.items()))
         if not survey.index:

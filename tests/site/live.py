@@ -6,7 +6,7 @@ OUTPUTS = """cell => {
     const found = [];
     for (let e = cell.nextElementSibling; e?.matches('.output, .hint'); e = e.nextElementSibling) {
         const shown = e.querySelector('iframe')?.contentDocument.querySelector('figure') ?? e;
-        const kind = shown.className.replace('output output-', '');
+        const kind = shown.className.replace(/output output-| output-long/g, '');
         found.push([kind, shown.textContent.trim(), shown.querySelectorAll('svg *').length]);
     }
     return found;

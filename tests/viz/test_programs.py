@@ -152,3 +152,17 @@ def test_text_stays_text(tmp_path):
     assert len(re.findall("&lt;img&gt;", picture._repr_html_())) > 5
     picture.save(tmp_path / "lines.svg")
     assert (tmp_path / "lines.svg").read_text(encoding="utf-8").startswith("<svg")
+
+
+def test_a_runaway_recursion_is_shown_at_its_line():
+    last = viz.lines("def f(n):\n    return f(n + 1)\nf(0)")._steps[-1]
+    assert last.lines.start == 2 and last.failure.startswith("RecursionError")
+
+
+def test_a_value_that_cannot_be_read_does_not_end_the_program():
+    class Unreadable(list):
+        def __iter__(self):
+            raise ValueError
+
+    first, last = viz.lines("a = make()\ndel a", make=Unreadable)._steps
+    assert "cannot be drawn" in first.caption and not last.failure

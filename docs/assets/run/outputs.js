@@ -9,7 +9,8 @@ const MOST_FRAMES = 50;
 
 function element([kind, content]) {
   const body = String(content);
-  const className = `output output-${kind === "message" ? kind : "text"}`;
+  const long = body.length > 5000 || body.split("\n").length > 60 ? " output-long" : "";
+  const className = `output output-${kind === "message" ? kind : "text"}${long}`;
   if (kind === "picture")
     return make("figure", { className: "output output-framed" }, framed(body));
   if (kind === "note") return make("p", { className: "output output-note" }, body.slice(0, 2000));

@@ -6,7 +6,9 @@ import { make, root } from "./page.js";
 // The worker has no origin, and takes this policy from the frame that makes it. So the code in
 // it can reach neither the network nor the site's storage.
 const POLICY = "default-src 'none'; worker-src data:; script-src data: blob: 'wasm-unsafe-eval'";
-const MOST_MESSAGES = 5000; // for one cell. Python's own limits are lower, but code can get round them
+// For one cell. Python's own limits are lower, but code can get round them.
+const MOST_MESSAGES = 5000;
+const MESSAGES_A_SECOND = 40;
 
 const files = {};
 let frame, worker, pending, stopping;
@@ -75,6 +77,7 @@ function download(signal, onProgress) {
 
 function ask(request, onMessage) {
   const cells = new Set();
+  const start = performance.now();
   let count = 0;
   worker.onmessage = ({ data }) => {
     try {
@@ -83,7 +86,8 @@ function ask(request, onMessage) {
         cells.add(message.key);
         count = 0;
       }
-      if (++count > MOST_MESSAGES) crashed("too many messages");
+      const allowed = MOST_MESSAGES + (MESSAGES_A_SECOND * (performance.now() - start)) / 1000;
+      if (++count > allowed) crashed("too many messages");
       else if (message.type === "crashed") crashed(message.reason);
       else if (message.type === "done") {
         pending?.resolve();

@@ -1,6 +1,7 @@
 """The outputs of one run, passed to the page as they come, up to a limit."""
 
 import io
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -9,6 +10,7 @@ from .blocks import Block, tidy, with_plain_places
 Send = Callable[[dict[str, Any]], None]
 
 MOST_UPDATES, MOST_LETTERS, MOST_PICTURES, MOST_HTML = 1000, 50_000, 40, 8_000_000
+UPDATES_A_SECOND = 20  # more are allowed at this rate, so a progress bar can go on for ever
 TAIL = 1000  # how many letters from the end of a flood are still shown
 
 
@@ -21,6 +23,7 @@ class Outputs:
         self._settled = 0  # the blocks after these come from the stream that is still open
         self._kind, self._text = "text", ""  # of that stream
         self._updates = self._letters = self._pictures = self._html = 0
+        self._start = time.monotonic()
         self._tail: str | None = None  # the latest text, once there has been too much
 
     def write(self, kind: str, text: str) -> None:
@@ -29,10 +32,12 @@ class Outputs:
             return
         if kind != self._kind:
             self._settle()
-        room = MOST_LETTERS - self._letters
+        if text.startswith("\r") and text.strip():  # the line is redrawn: forget how it was
+            self._text = self._text[: self._text.rfind("\n") + 1]
+        room = max(0, MOST_LETTERS - self._letters - len(self._text))
         self._kind, self._text = kind, self._text + text[:room]
-        self._letters += len(text)
-        if len(text) > room or self._updates >= MOST_UPDATES:
+        allowed = MOST_UPDATES + UPDATES_A_SECOND * (time.monotonic() - self._start)
+        if len(text) > room or self._updates >= allowed or len(self._shown) >= MOST_UPDATES:
             self.note("That is a lot of output. The rest is left out, except for its end.")
             self._tail = text[room:][-TAIL:]
         elif "\n" in text:
@@ -80,6 +85,7 @@ class Outputs:
 
     def _settle(self) -> None:
         self.flush()
+        self._letters += len(self._text)
         self._settled, self._text = len(self._shown), ""
 
     def _replace(self, blocks: list[Block]) -> None:
