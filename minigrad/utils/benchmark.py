@@ -8,6 +8,8 @@ from typing import Any
 import minigrad
 from minigrad._left_out import missing
 
+__all__ = ["Measurement", "Timer"]
+
 
 def __getattr__(name: str) -> object:
     raise missing("minigrad.utils.benchmark", name)
