@@ -1,4 +1,4 @@
-"""Helpers for everyday work with tensors, and the `checkpoint` and `data` submodules.
+"""Helpers for everyday work with tensors, and the `benchmark`, `checkpoint` and `data` submodules.
 
 The helpers are minigrad's own: `torch.utils` does not have them. Their names follow the borch
 and Jacinle libraries.
@@ -33,7 +33,7 @@ from minigrad.utils._helpers import (
 )
 
 if TYPE_CHECKING:
-    from minigrad.utils import checkpoint, data
+    from minigrad.utils import benchmark, checkpoint, data
 
 __all__ = [
     "as_cpu",
@@ -43,6 +43,7 @@ __all__ = [
     "as_numpy",
     "as_tensor",
     "as_variable",
+    "benchmark",
     "checkpoint",
     "data",
     "detach_copy_tensors",
