@@ -19,6 +19,7 @@ You need not open anything else. A few things come from outside, and turn up thr
     Array, Layout   a NumPy array; and the shape, strides and offset that lay one over flat memory
     Place           a line of your program. `readers_place()` notes the one that is running,
                     `quote(place)` prints it in an error, and `see(9)` names a chapter there.
+                    `DIAGNOSE` is a sentence that points to the `debug` tools.
     QUIET           `QUIET.copy().run(f, x)` is `f(x)` with NumPy's warnings off: 1 / 0 is silent
     observers       tools such as `debug` that listen in. Skip each `if observers:`.
     levels          forward mode, the subject of chapter 12. Skip each `if modes.levels:`.

@@ -79,7 +79,8 @@ class BackwardPass(hooks.RunsHooks):
     """One call of `backward`.
 
     Usually every node that the roots lead to runs, and `targets` and `useful` are None. With
-    `inputs=`, the targets are those tensors' edges, and only the nodes on the way there run.
+    `inputs=`, the targets are those tensors' edges, and only the `useful` nodes, those on the way
+    there, run. The base class adds `run_hooks`.
     """
 
     def __init__(
@@ -167,7 +168,7 @@ def add_gradients(a: Tensor, b: Tensor) -> Tensor:
     """`a + b`. As for the rules, bare arrays will do unless the sum has to be recorded."""
     contiguous = a._array.flags.c_contiguous and b._array.flags.c_contiguous
     if modes.grad_enabled or modes.levels or not contiguous:
-        return a + b
+        return a + b  # the op also knows how PyTorch would lay the sum out in memory
     return wrap(QUIET.copy().run(operator.add, a._array, b._array)[...])  # `[...]` undoes a scalar
 
 
@@ -177,7 +178,8 @@ def accumulate(tensor: Tensor, grad: Tensor) -> None:
         # A copy, because the same gradient may be on its way to other tensors too.
         tensor._grad = clone_like(grad, tensor)
     elif modes.grad_enabled or tensor._edge is not None:
-        tensor._grad = tensor._grad + grad  # with create_graph, the old sum may have been saved
+        # With create_graph the old sum may have been saved. A retained `.grad` gets a new one too.
+        tensor._grad = tensor._grad + grad
     else:
         tensor._grad += grad
 

@@ -33,7 +33,7 @@ class Clone(Linear):  # `Linear` is an `Op` that also knows its forward-mode rul
         return grad
 
     def run(self, args: Args) -> Tensor:
-        return wrap(self.forward(args[0]._array, args[1]))  # other ops' results are contiguous
+        return wrap(self.forward(args[0]._array, args[1]))  # `Op.run` would undo the `order`
 
 
 def clone(input: Tensor) -> Tensor:
@@ -42,7 +42,7 @@ def clone(input: Tensor) -> Tensor:
     >>> torch.ones(2, requires_grad=True).clone()
     tensor([1., 1.], grad_fn=<CloneBackward0>)
     """
-    return apply(Clone, input, order_of(input._array))
+    return apply(Clone, input, order_of(input._array))  # it lies in memory as its input does
 
 
 def clone_like(input: Tensor, model: Tensor) -> Tensor:

@@ -97,12 +97,13 @@ class Elementwise(promotion.Mixing, forward_rules.Diagonal, Op):
 
     Nearly always, NumPy can take the operands as they are. For the rest (mixed dtypes, unusual
     strides, the GPU, shapes that clash), the two `..._mixed` methods follow PyTorch's rules.
+    `Mixing` brings those, and `Diagonal` is for forward mode.
     """
 
     forward_in_place: Any = None  # optional: `forward`, straight into the first array
 
     def run(self, args: Args) -> Tensor:
-        if arrays := ready_arrays(args):
+        if arrays := ready_arrays(args):  # at the end of this file
             try:
                 return wrap(asarray(QUIET.copy().run(self.forward, *arrays)))
             except ValueError:

@@ -56,7 +56,7 @@ class OpNode(Node, ShowsSaved):
         position = self.op.positions.get(name)
         if name == "result":
             value, self.single_use = None, True  # there is none yet: `keep_result` fills it in
-        elif position is None:
+        elif position is None:  # such as `input_shape`
             value = args[self.op.positions[name.removesuffix("_shape")]]._array.shape
         elif isinstance(value := args[position], Tensor):
             if in_place and position == 0:
@@ -65,7 +65,7 @@ class OpNode(Node, ShowsSaved):
         elif type(value) is list:  # what stood in square brackets
             value = [save(self, part, name) if isinstance(part, Tensor) else part for part in value]
             self.single_use = True
-        elif hasattr(self.op, f"d_{name}"):
+        elif hasattr(self.op, f"d_{name}"):  # a number in a place where a tensor could stand
             self.single_use = True  # even the 2 in `x * 2`, which PyTorch saves as a tensor
         self.values[name] = value
 

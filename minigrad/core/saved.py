@@ -16,7 +16,8 @@ from minigrad.core.state import Tensor, wrap
 
 def save(node: Node, tensor: Tensor, name: str, output: int | None = None) -> Saved:
     """Keep `tensor` for `node`. If it is one of the node's own results, `output` says which."""
-    saved: Saved = (modes.pack or Saved)(tensor, name, output)  # `pack` is nearly always None
+    # Under `saved_tensors_hooks`, `pack` makes another kind of `Saved`. Otherwise it is None.
+    saved: Saved = (modes.pack or Saved)(tensor, name, output)
     node.saved.append(saved)
     if observers:
         notify("tensor_saved", node, saved)

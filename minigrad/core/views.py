@@ -8,7 +8,7 @@ view that its memory has changed, and it then takes its history from the base ag
     base[1:] *= 5        base --> CopySlices --> MulBackward0
     head.grad_fn         head --> AsStridedBackward0 --> CopySlices --> MulBackward0
 
-So the engine reads a tensor's `_edge` through two functions: `history_of` brings it up to date,
+So a view's `_edge` can be stale, and two functions read it: `history_of` brings it up to date,
 and `edge_to` also gives a leaf, which has none, an edge to its `AccumulateGrad`.
 """
 
