@@ -45,8 +45,7 @@ class LeakyRelu(Elementwise):
         return self.xp.clip(input, -math.inf, 0) * slope + self.xp.clip(input, 0, math.inf)
 
     def d_input(self, grad: Tensor, input: Tensor, slope: float) -> Tensor:
-        above = self.use(Gate, grad, input)
-        return (grad - above) * slope + above
+        return self.use(Gate, grad, input <= 0) * slope + self.use(Gate, grad, input)
 
 
 @tensor_op
@@ -65,8 +64,8 @@ class Elu(Elementwise):
         )
 
     def d_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
-        above = self.use(Gate, grad, input)
-        return (grad - above) * alpha * self.use(Exp, input.clip(-math.inf, 0)) + above
+        below = self.use(Gate, grad, input <= 0) * alpha * self.use(Exp, input.clip(-math.inf, 0))
+        return below + self.use(Gate, grad, input)
 
 
 @tensor_op

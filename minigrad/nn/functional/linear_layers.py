@@ -9,6 +9,7 @@ from minigrad.backend.arrays import Array
 from minigrad.extend import Args, Op, apply
 from minigrad.ops.arguments import check_same_dtype, check_tensor
 from minigrad.ops.matrix_products import matmul, product_of
+from minigrad.ops.reduction.sum_mean_prod import SumAlong
 from minigrad.ops.spellings import public
 
 
@@ -48,7 +49,7 @@ class Addmm(Op):
         return result
 
     def d_bias(self, grad: Tensor) -> Tensor:
-        return grad.sum(0)
+        return self.use(SumAlong, grad, (0,), False)  # an array's own `sum` drifts over many rows
 
     def d_input(self, grad: Tensor, weight: Tensor) -> Tensor:
         return grad @ weight

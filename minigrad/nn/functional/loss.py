@@ -7,7 +7,6 @@ import warnings
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad._tensor.queries import result_type
 from minigrad.backend import dtypes
 from minigrad.backend.arrays import Array
 from minigrad.backend.layout import Shape, broadcast
@@ -85,10 +84,12 @@ def huber_loss(
     input: Tensor, target: Tensor, reduction: str = "mean", delta: float = 1.0
 ) -> Tensor:
     """Half the squared difference up to `delta`, and a straight line from there on."""
-    input, target = _comparable("huber_loss", input, target)
+    sides = _comparable("huber_loss", input, target)
     if delta <= 0:
         raise RuntimeError(f"huber_loss needs a positive delta, but got {delta}.")
-    losses = apply(Huber, input, target, float(delta))
+    losses = apply(Huber, *sides, float(delta))
+    if input.is_floating_point():
+        losses = losses.to(input.dtype)  # unlike the other losses, whatever the target's
     return renamed(_reduce(losses, reduction), "HuberLossBackward0")
 
 
@@ -388,7 +389,8 @@ def _comparable(loss: str, input: Tensor, target: Tensor) -> tuple[Tensor, Tenso
             stacklevel=4,
         )
     if input.dtype != target.dtype:
-        dtype = result_type(input, target)
+        # They are compared once broadcast, so a 0-dim one has as much say as the other.
+        dtype = dtypes.dtype_of(dtypes.promote(input.dtype.numpy, target.dtype.numpy))
         input, target = input.to(dtype), target.to(dtype)
     if not target.ndim:
         target = target.to(input.device)  # a single number may wait on the CPU

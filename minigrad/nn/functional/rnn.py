@@ -16,6 +16,7 @@ from minigrad.backend.arrays import Array
 from minigrad.nn.functional._fused import Kernel
 from minigrad.nn.functional.linear_layers import linear
 from minigrad.ops import stack
+from minigrad.ops.reduction.sum_mean_prod import total_of
 
 State = Sequence[Tensor]  # the hidden state, and for an LSTM the cell state too
 Step = Callable[[Tensor, State, Tensor, Tensor | None], State]
@@ -112,4 +113,4 @@ class Lstm(Kernel):
             d_hidden, d_cell = d_xs[t] @ weight, d_cell * forget[t]
         rows = d_xs.reshape(-1, len(weight))  # every step's share of the weight, in one product
         d_weight = rows.T @ kept["hiddens"][:-1].reshape(len(rows), -1)
-        return d_xs, d_hidden, d_cell, d_weight, rows.sum(0)
+        return d_xs, d_hidden, d_cell, d_weight, total_of(rows, (0,), False)

@@ -77,10 +77,10 @@ class Addcmul(Elementwise):
         return grad
 
     def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
-        return grad * (tensor2 * value)
+        return grad * (tensor2 * float(value))  # a product of integers could wrap round
 
     def d_tensor2(self, grad: Tensor, tensor1: Tensor, value: Number) -> Tensor:
-        return grad * (tensor1 * value)
+        return grad * (tensor1 * float(value))
 
 
 @tensor_op
@@ -104,7 +104,7 @@ class Addcdiv(Addcmul):
         return grad * (value / tensor2)
 
     def d_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor, value: Number) -> Tensor:  # type: ignore[override]
-        return -grad * (value * tensor1 / (tensor2 * tensor2))
+        return -grad * (float(value) * tensor1 / (tensor2 * tensor2))
 
 
 @tensor_op

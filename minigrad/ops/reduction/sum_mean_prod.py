@@ -23,7 +23,7 @@ class Sum(Linear):
     def forward(self, input: Array) -> Array:
         if type(input) is np.ndarray and input.flags.c_contiguous:
             return np.add.reduce(input, None, input.dtype)
-        return _total(input, tuple(range(input.ndim)), False)
+        return total_of(input, tuple(range(input.ndim)), False)
 
     def d_input(self, grad: Any, input_shape: Shape) -> Any:
         # Each element counted once, so each gets the same gradient: one cell, at a stride of 0.
@@ -36,7 +36,7 @@ class SumAlong(Reduction):
     label = "SumBackward1"
 
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
-        return _total(input, dims, keepdim)
+        return total_of(input, dims, keepdim)
 
     def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
         return restore(grad, dims, keepdim).expand(input_shape)
@@ -49,7 +49,7 @@ class Tally(Reduction):
         return input.sum(axis=dims, keepdims=keepdim, dtype="int64")
 
 
-def _total(input: Array, dims: Axes, keepdim: bool) -> Array:
+def total_of(input: Array, dims: Axes, keepdim: bool) -> Array:
     # NumPy adds neighbours in memory pairwise, but rows one after another. Over many rows the
     # running total gets so large that float32 rounds away much of what is added.
     if input.size > 1024 and isinstance(input, np.ndarray) and input.dtype == np.float32:
@@ -98,7 +98,7 @@ def sum_to_size(input: Tensor, *size: Any) -> Tensor:
 
 class Mean(Reduction):
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
-        return _total(input, dims, keepdim) / count_of(input.shape, dims)
+        return total_of(input, dims, keepdim) / count_of(input.shape, dims)
 
     def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
         return restore(grad, dims, keepdim).expand(input_shape) / count_of(input_shape, dims)
@@ -129,7 +129,7 @@ class Prod(Reduction):
     ) -> Tensor:
         # The product of all the others: `result / input`, unless that would divide by zero.
         if not input.is_cuda and input.all():  # looking for zeros would make a GPU wait
-            return restore(grad * result, dims, keepdim) / input
+            return restore(grad, dims, keepdim) * (restore(result, dims, keepdim) / input)
         rows, dim = (input, dims[0]) if len(dims) == 1 else (input.reshape(-1), 0)
         before = _product_before(rows, dim)
         after = _product_before(rows.flip(dim), dim).flip(dim)

@@ -255,3 +255,31 @@ def test_a_perfect_prediction_has_a_loss_of_plus_zero():
 def test_an_embedding_takes_no_bare_number():
     with pytest.raises(TypeError, match="must be a tensor, not int"):
         nn.Embedding(3, 2)(1)
+
+
+def test_the_gradient_of_a_bias_does_not_drift_over_many_rows():
+    layer = nn.Linear(1, 2)
+    layer(torch.zeros(500_000, 1)).mean().backward()
+    assert layer.bias.grad.tolist() == pytest.approx([0.5, 0.5], rel=1e-5)
+
+    lstm, slopes = nn.LSTM(1, 1), []
+    for batch in 1, 200_000:
+        loss = lstm(torch.ones(1, batch, 1))[0].mean()
+        slopes += torch.autograd.grad(loss, lstm.bias_hh_l0)
+    assert_close(*slopes, rtol=1e-5, atol=0)
+
+
+@pytest.mark.parametrize("activation", [F.leaky_relu, F.elu])
+def test_an_infinite_gradient_passes_an_activation_as_inf(activation, device):
+    x = torch.tensor([-1.0, 2.0], device=device, requires_grad=True)
+    activation(x).backward(torch.full_like(x, math.inf))
+    assert x.grad.tolist() == [math.inf, math.inf]
+
+
+@quiet
+@pytest.mark.parametrize("shape", [(), (2,)])
+def test_the_dtype_of_a_loss_with_a_wider_target(shape):
+    input, target = torch.ones(2), torch.zeros(shape, dtype=torch.float64)
+    for loss in F.mse_loss, F.l1_loss, F.smooth_l1_loss:
+        assert loss(input, target).dtype == torch.float64
+    assert F.huber_loss(input, target).dtype == torch.float32

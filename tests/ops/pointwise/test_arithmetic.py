@@ -23,3 +23,15 @@ def test_a_matrix_that_is_used_transposed_gets_a_contiguous_gradient(device):
     for product in x @ w.t(), w.t() @ (w @ x.t()).detach():
         (gradient,) = torch.autograd.grad(product.sum(), w)
         assert gradient.is_contiguous()
+
+
+@pytest.mark.parametrize("value", [2, -3, 1000])
+def test_a_whole_value_times_small_integers_does_not_wrap_round_in_the_gradient(value):
+    x, pixels = torch.ones(1, requires_grad=True), torch.tensor([200], dtype=torch.uint8)
+    zero = torch.zeros(1)
+    for result, slope in [
+        (zero.addcmul(x, pixels, value=value), 200 * value),
+        (zero.addcmul(pixels, x, value=value), 200 * value),
+        (zero.addcdiv(pixels, x, value=value), -200 * value),
+    ]:
+        assert torch.autograd.grad(result, x)[0].tolist() == [slope]
