@@ -42,6 +42,7 @@ def test_an_exercise_is_solved_kept_and_downloaded(site, base_url, laptop):
     assert run(exercise, ANSWER) == "06-silent-write: correct."
     laptop.reload()
     expect(exercise.locator("textarea")).to_have_value(ANSWER)
+    assert printed(exercise) == ""  # and not the built "not right yet"
     expect(laptop.locator(".cell-solved")).to_have_attribute("data-cell", "06-silent-write")
     cells.last.locator("xpath=ancestor::details/summary").click()
     cells.last.locator("textarea").fill("my_own = '$&'")

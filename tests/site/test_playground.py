@@ -33,7 +33,8 @@ def choose(page, name):
 
 
 def test_the_examples_and_the_three_buttons_on_a_phone(base_url, phone, runtime):
-    phone.goto(base_url + "playground/")
+    phone.goto(base_url)
+    phone.locator("article").get_by_role("link", name="playground").first.click()
     frame = phone.frame_locator(".output > iframe")
     assert start(phone, "Run") == "tensor([2., 4., 0.])"
     own = "import torch\nfrom torch import nn\nprint(isinstance(nn.ReLU(), torch.nn.Module))"

@@ -2,7 +2,7 @@
 
 import { Editor } from "./editor.js";
 import { Outputs } from "./outputs.js";
-import { button, make, NOT_SAVED, pathOf, save, saved } from "./page.js";
+import { button, make, NOT_SAVED, pathOf, root, save, saved } from "./page.js";
 import { setSolved } from "./progress.js";
 import * as python from "./python.js";
 import { Status } from "./status.js";
@@ -149,7 +149,9 @@ const corner = make("div", { className: "run-bar run-corner", role: "group", ari
 corner.append(cornerStatus.element, stopButton, button("Restart", restart));
 corner.hidden = download.hidden = true;
 document.querySelector("article").append(corner);
+const help = make("a", { href: new URL("in-the-page/", root) }, "Edit and run any cell here");
 document.querySelector(".downloads").append(download);
+document.querySelector(".downloads").prepend(help);
 
 for (const [key, text] of saved(EDITS)) {
   const cell = cells.find((cell) => cell.key === key);
@@ -157,6 +159,8 @@ for (const [key, text] of saved(EDITS)) {
   else {
     cell.editor.text = text;
     cell.noteEdit();
+    cell.outputs.replace(0, []); // they are those of the chapter's own code
+    cell.status.say("This is your edit. Run it to see its output.");
     cell.element.closest("details")?.setAttribute("open", "");
   }
 }
