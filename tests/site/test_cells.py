@@ -101,10 +101,12 @@ def test_the_keyboard_edits_and_is_not_trapped(base_url, laptop):
     expect(cell.get_by_role("button", name="Run")).to_be_focused()
 
 
-def test_code_that_misbehaves_loses_nothing(base_url, laptop):
+def test_a_failed_download_or_code_that_misbehaves_loses_nothing(base_url, laptop):
     cells = open_chapter(laptop, base_url)
     first, cell = cells.nth(0), cells.nth(1)
     first.locator("textarea").fill("import minigrad as torch\nkept = 7")
+    laptop.route("**/packages.zip", lambda route: route.fulfill(status=503), times=1)
+    run(first, ending="Python could not be loaded (packages.zip: 503)")
 
     cell.locator("textarea").fill("while True: print(kept)")
     cell.locator("textarea").press("Shift+Enter")
@@ -125,20 +127,13 @@ def test_code_that_misbehaves_loses_nothing(base_url, laptop):
     press(stepper, "Next")
     laptop.keyboard.press("ArrowRight")
     expect(stepper.locator(".minigrad-words:visible")).to_contain_text("Step 3 of 3")
-    assert laptop.problems == []
+    assert [problem for problem in laptop.problems if "503" not in problem] == []
 
     run(cell, "import os; os.abort()", ending="Python crashed")
     assert run(cell, "kept += 1\nkept") == "8"
     assert run(cell) == "9"
     press(laptop, "Restart")
     assert run(cell) == "8"
-
-
-def test_a_failed_download_says_so_and_can_be_retried(base_url, laptop):
-    cell = open_chapter(laptop, base_url).first
-    laptop.route("**/packages.zip", lambda route: route.fulfill(status=503), times=1)
-    run(cell, "1 + 1", ending="Python could not be loaded (packages.zip: 503)")
-    assert run(cell) == "2"
 
 
 def test_without_javascript_a_chapter_is_just_for_reading(browser, base_url):
