@@ -48,6 +48,8 @@ def clone(input: Tensor) -> Tensor:
 def clone_like(input: Tensor, model: Tensor) -> Tensor:
     """A clone with the strides of `model`, if those leave no gaps. A `.grad` has its leaf's."""
     reordered = not model._array.flags.c_contiguous and model._layout().is_dense
+    if not (reordered or modes.grad_enabled or modes.levels):  # nothing to record or arrange
+        return wrap(input._array.copy())
     return apply(Clone, input, order_of(model._array) if reordered else None)
 
 

@@ -48,8 +48,7 @@ class Node(Inspectable):
     `hooks` and `retained` tensors that want to see its gradients.
     """
 
-    place: Place | None = None  # the line that made it, if it saved anything
-    freed_at: Place | None = None  # the backward call that let go of what it saved
+    __slots__ = ("edges", "freed_at", "label", "n_outputs", "place", "priority", "saved")
 
     def __init__(self, label: str, edges: Edges, n_outputs: int = 1) -> None:
         self.label = label  # such as "MulBackward0"
@@ -57,6 +56,8 @@ class Node(Inspectable):
         self.n_outputs = n_outputs
         self.priority = next(_clock)  # of the nodes that are ready, the newest runs first
         self.saved: list[Saved] = []  # the tensors that it keeps for backward
+        self.place: Place | None = None  # the line that made it, if it saved anything
+        self.freed_at: Place | None = None  # the backward call that let go of what it saved
         if observers:
             notify("node_made", self)
 

@@ -45,6 +45,8 @@ def record(op: Op, args: Args, in_place: bool = False) -> OpNode | None:
 class OpNode(Node, ShowsSaved):
     """The `grad_fn` of a built-in op. `ShowsSaved` adds `_saved_self` and its kin."""
 
+    __slots__ = ("op", "single_use", "values")
+
     def __init__(self, op: Op, edges: Edges) -> None:
         self.op = op
         self.values: dict[str, Any] = {}  # what the rules need, by the names that they use

@@ -1,6 +1,7 @@
 """SGD: gradient descent, with or without momentum."""
 
 from minigrad import Tensor
+from minigrad.extend import Array, Elementwise, apply_in_place
 from minigrad.optim.optimizer import Group, Optimizer, Params, check_non_negative
 
 
@@ -56,6 +57,17 @@ class SGD(Optimizer):
             if velocity is None:
                 velocity = self.state[param]["momentum_buffer"] = grad.clone()
             else:
-                velocity.mul_(momentum).add_(grad, alpha=1 - group["dampening"])
+                apply_in_place(Push, velocity, grad, momentum, 1 - group["dampening"])
             grad = grad.add(velocity, alpha=momentum) if group["nesterov"] else velocity
         param.add_(grad, alpha=-group["lr"])
+
+
+class Push(Elementwise):
+    """`velocity.mul_(momentum).add_(grad, alpha=share)`, as one write in the place of two."""
+
+    def forward(self, velocity: Array, grad: Array, momentum: float, share: float) -> Array:
+        return velocity * momentum + grad * share
+
+    def forward_in_place(self, velocity: Array, grad: Array, momentum: float, share: float) -> None:
+        velocity *= momentum
+        velocity += grad if share == 1 else grad * share

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from minigrad.backend.arrays import Array, to_device
 from minigrad.backend.dtypes import NumpyDtype
 from minigrad.extend import IN_PLACE, Args, Elementwise, Tensor, apply
 from minigrad.ops.arguments import Operand, check_mask, check_tensor, fitted
 from minigrad.ops.spellings import public, tensor_op
+
+_INTEGERS = {size: np.dtype(f"int{8 * size}") for size in (1, 2, 4, 8)}
 
 
 def keep_where(mask: Array, floats: Array) -> Array:
@@ -17,7 +21,7 @@ def keep_where(mask: Array, floats: Array) -> Array:
     Multiplying by the mask would turn inf into NaN. Multiplying the floats' bits, as integers,
     leaves each one either exactly as it was or all zeros.
     """
-    return (floats.view(f"int{8 * floats.itemsize}") * mask).view(floats.dtype)
+    return (floats.view(_INTEGERS[floats.itemsize]) * mask).view(floats.dtype)
 
 
 class Masked(Elementwise):
