@@ -43,7 +43,8 @@ def minigrad(*args, cwd):
         ("sys.exit(3)", 3),
         ("1 / 0", 1),
         pytest.param(
-            "import signal; signal.raise_signal(signal.SIGINT)",
+            # A shell's background job starts with this signal ignored.
+            "from signal import *; signal(SIGINT, default_int_handler); raise_signal(SIGINT)",
             -signal.SIGINT,
             marks=pytest.mark.skipif(os.name != "posix", reason="the status is POSIX's"),
         ),
