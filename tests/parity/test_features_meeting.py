@@ -84,7 +84,7 @@ def backward_story(t, forward, saved, input, context, afterwards):
 
 
 @pytest.mark.parametrize(
-    "case", itertools.product(FORWARDS, ["input", "output"], INPUTS, CONTEXTS), ids="-".join
+    "case", list(itertools.product(FORWARDS, ["input", "output"], INPUTS, CONTEXTS)), ids="-".join
 )
 def test_a_function_in_backward(case):
     for afterwards in AFTERWARDS:
@@ -94,7 +94,7 @@ def test_a_function_in_backward(case):
 
 
 @pytest.mark.parametrize(
-    "case", itertools.product(FORWARDS, FORWARDS, ["whole", "part"]), ids="-".join
+    "case", list(itertools.product(FORWARDS, FORWARDS, ["whole", "part"])), ids="-".join
 )
 def test_a_function_in_forward_mode(case):
     def story(t, forward, jvp, input):
