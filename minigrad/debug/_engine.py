@@ -40,12 +40,18 @@ class Call(NamedTuple):
 
 
 class Trace(list[Call]):
-    """Calls in the order in which they were made. It prints as a tree, with each function once."""
+    """Calls in the order in which they were made. It prints as a tree, without the repeats."""
 
     def __repr__(self) -> str:
-        first = {(call.function, call.file): call for call in reversed(self)}
-        shown = sorted(first.values(), key=self.index)
-        return "\n".join(f"{'  ' * call.depth + call.function:34}{call.file}" for call in shown)
+        seen, lines, unshown = set(), [], list[Call]()
+        for call in self:
+            # A repeated call is shown only if something new happens inside it.
+            unshown = [outer for outer in unshown if outer.depth < call.depth] + [call]
+            if (call.function, call.file) not in seen:
+                seen.add((call.function, call.file))
+                lines += [f"{'  ' * depth + name:34}{file}" for depth, name, file in unshown]
+                unshown = []
+        return "\n".join(lines)
 
 
 def trace(code: Callable[[], object]) -> Trace:

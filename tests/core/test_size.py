@@ -51,3 +51,11 @@ def test_a_trace_nests_its_calls():
         f"{'  exp':34}ops/pointwise/exp_log.py",
         f"{'    apply':34}core/apply.py",
     ]
+
+
+def test_a_trace_shows_a_call_again_when_something_new_happens_in_it():
+    loss = torch.ones(2, requires_grad=True).exp().sum()
+    lines = [line.split()[0] for line in repr(trace(loss.backward)).splitlines()]
+    place = lines.index("Exp.d_input")
+    assert lines[place - 3 : place] == ["OpNode.backward", "OpNode.on_arrays", "Saved.check"]
+    assert lines.count("BackwardPass.send") == 1
