@@ -72,7 +72,8 @@ def notebook(lab, page, request):
         write(f"untrusted-{stem}.ipynb", beside, trusted=False)
         page.goto(f"{server['url']}lab/workspaces/{stem}/tree/{stem}.ipynb?token={server['token']}")
         expect(page.locator(".minigrad-picture svg").first).to_be_visible()
-        expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]")).to_be_visible()
+        # The notebook's own indicator says "idle" even before the kernel has connected.
+        expect(page.locator("#jp-main-statusbar")).to_contain_text("| Idle")
         return home / f"{stem}.ipynb"
 
     return open_it
