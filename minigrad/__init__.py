@@ -63,6 +63,3 @@ else:
     def __dir__() -> list[str]:
         submodules = [module.name for module in pkgutil.iter_modules(__path__)]
         return [*__all__, "compile", "range", *[name for name in submodules if name[0] != "_"]]
-
-
-_left_out.explain_imports()

@@ -1,8 +1,9 @@
 """What to say when someone asks for a part of PyTorch that minigrad does not have."""
 
-import importlib
-import opcode
+import importlib.util
+import itertools
 import sys
+import traceback
 from types import ModuleType
 from typing import NoReturn
 
@@ -150,24 +151,18 @@ def reason(path: str) -> str | None:
     return None
 
 
-def missing(owner: str, name: str) -> Exception:
+def missing(owner: str, name: str) -> AttributeError:
     """Return the error for an attribute that `owner`, a module or a class, does not have."""
-    path = f"{owner}.{name}"
-    message = reason(path) or (
-        f"{owner} has no attribute {name!r}. If PyTorch has one, minigrad leaves it out. {POINTER}"
-    )
-    # `from ... import` would put Python's own words in the place of an AttributeError's. But it
-    # needs one to find a submodule that is still loading.
-    if _asked_by_from_import() and path not in sys.modules:
-        return ImportError(message)
-    return AttributeError(message)
+    guess = f"{owner} has no attribute {name!r}. If PyTorch has one, minigrad leaves it out."
+    return AttributeError(reason(f"{owner}.{name}") or f"{guess} {POINTER}")
 
 
-def _asked_by_from_import() -> bool:
-    frame = sys._getframe(2)
-    while frame.f_code.co_name in ("__getattr__", "submodule") and frame.f_back:
-        frame = frame.f_back
-    return frame.f_code.co_code[frame.f_lasti] == opcode.opmap["IMPORT_FROM"]
+def refuse_import(message: str, name: str | None = None) -> None:
+    """For a finder: raise, unless the program only asks, with `find_spec`, and needs its answer."""
+    asking = importlib.util.find_spec.__code__
+    frames = traceback.walk_stack(sys._getframe(1))
+    if all(frame.f_code is not asking for frame, _ in itertools.islice(frames, 4)):
+        raise ModuleNotFoundError(message, name=name)
 
 
 def submodule(package: str, name: str) -> ModuleType:
@@ -207,15 +202,17 @@ for method in METHODS.split():
 
 
 class LeftOutFinder:
-    """Python asks this last, about modules that it could not find anywhere else."""
+    """Python asks this last, about modules that it could not find anywhere else.
+
+    That includes `name` in `from package import name`, if the package has no such attribute.
+    """
 
     @staticmethod
     def find_spec(fullname: str, path: object = None, target: object = None) -> None:
-        if fullname.startswith("minigrad.") and (message := reason(fullname)):
-            raise ModuleNotFoundError(message)  # with a name, `from ... import` would hide it
+        if fullname.startswith("minigrad."):
+            package, _, name = fullname.rpartition(".")
+            # Given the name too, `from ... import` would put its own words in the place of ours.
+            refuse_import(str(missing(package, name)))
 
 
-def explain_imports() -> None:
-    """Make `import minigrad.fft` and `from minigrad import fft` give the reason too."""
-    if LeftOutFinder not in sys.meta_path:
-        sys.meta_path.append(LeftOutFinder)
+sys.meta_path.append(LeftOutFinder)

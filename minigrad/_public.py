@@ -30,6 +30,7 @@ def publish(path: str, *also: str) -> None:
         return submodule(path, name)
 
     names.update(__all__=sorted([*own, *also]), __getattr__=__getattr__)
+    names.setdefault("__path__", [])  # as a package, it also gets to explain a failed import
 
 
 def never_calls(methods: str) -> Callable[[Class], Class]:

@@ -5,8 +5,6 @@ from minigrad._tensor.legacy import LegacyType
 from minigrad.backend import DeviceLike, devices, dtypes, gpu, library_for
 from minigrad.random import default_generator
 
-__path__: list[str] = []  # so that `import minigrad.cuda.amp` gets as far as hearing why it fails
-
 
 class FloatTensor(metaclass=LegacyType):
     """The old way to make a float32 tensor on the GPU, from data or from sizes."""

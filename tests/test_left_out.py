@@ -22,6 +22,8 @@ from minigrad import _left_out as left_out
         ("from minigrad.optim.lr_scheduler import OneCycleLR", ImportError, "use LambdaLR"),
         ("from minigrad.nn.utils.rnn import pack_sequence", ImportError, "use pad_sequence"),
         ("from minigrad.nn import Bilinear", ImportError, "leaves it out"),
+        ("from minigrad.nn.init import dirac_", ImportError, "leaves it out"),
+        ("from minigrad.nn.parallel import DistributedDataParallel", ImportError, "on purpose"),
         ("from minigrad import lobpcg", ImportError, "leaves it out"),
         ("from minigrad.cuda.amp import autocast", ModuleNotFoundError, "mixed precision"),
         ("minigrad.random.fork_rng", AttributeError, "use get_rng_state"),
@@ -46,6 +48,7 @@ def test_nothing_said_to_be_left_out_exists():
 def test_other_imports_are_untouched():
     assert importlib.util.find_spec("json.linalg") is None
     assert importlib.util.find_spec("minigrad.nonesuch") is None
+    assert importlib.util.find_spec("minigrad.fft") is None
 
 
 def test_no_method_that_is_listed_as_absent_exists():

@@ -2,15 +2,13 @@
 
 import importlib.abc
 import importlib.util
-import itertools
 import sys
-import traceback
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from minigrad._left_out import POINTER, reason
+from minigrad._left_out import POINTER, reason, refuse_import
 from minigrad.compat.version import TORCH_VERSION
 
 # Files of PyTorch's that scripts import from. Where minigrad has no such file, the package around
@@ -62,7 +60,7 @@ class _Redirect(importlib.abc.MetaPathFinder, importlib.abc.Loader):
             _refuse_library(name)
             return None
         if not _exists(_ours(name)):
-            _refuse(name, f"No module named {name!r}: " + (reason(name) or _NO_SUCH_PART))
+            refuse_import(f"No module named {name!r}: " + (reason(name) or _NO_SUCH_PART), name)
             return None
         return ModuleSpec(name, self)
 
@@ -97,7 +95,8 @@ def _refuse_library(name: str) -> None:
     if advice := next((text for names, text in _LIBRARIES.items() if name in names.split()), None):
         beside_script = PathFinder.find_spec(name, sys.path[:1])
         if not (beside_script and beside_script.origin):  # the reader's own file may stay
-            _refuse(name, f"{name} needs the real PyTorch, and torch is minigrad here. {advice}.")
+            problem = f"{name} needs the real PyTorch, and torch is minigrad here."
+            refuse_import(f"{problem} {advice}.", name)
 
 
 def _library_spec(name: str, path: Any) -> ModuleSpec | None:
@@ -108,17 +107,9 @@ def _library_spec(name: str, path: Any) -> ModuleSpec | None:
         spec.loader = LibraryLoader(name, spec.origin)
     elif name in _SUPPORTED:  # a folder of that name holds data
         command = f"pip install --no-deps {_SUPPORTED[name]}"
-        _refuse(name, f"No module named {name!r}. To install it without PyTorch: {command}")
+        refuse_import(f"No module named {name!r}. To install it without PyTorch: {command}", name)
         return None
     return spec
-
-
-def _refuse(name: str, message: str) -> None:
-    """Raise for an import. A program that only asks, with `find_spec`, must get its answer."""
-    asking = importlib.util.find_spec.__code__
-    frames = traceback.walk_stack(sys._getframe(1))
-    if all(frame.f_code is not asking for frame, _ in itertools.islice(frames, 4)):
-        raise ModuleNotFoundError(message, name=name)
 
 
 class _Installer:

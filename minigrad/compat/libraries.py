@@ -59,7 +59,7 @@ class _Patient:
         path = f"{self.__name__}.{name}"
         try:
             value = STAND_INS[path] if path in STAND_INS else getattr(self.__module, name)
-        except (AttributeError, ImportError):
+        except AttributeError:
             if name.startswith("__"):
                 raise
             value = _patient(path, None)

@@ -6,6 +6,8 @@ from minigrad._left_out import missing
 from minigrad._tensor import Tensor
 from minigrad.nn.modules.module import Module
 
+__path__: list[str] = []  # as a package, it also gets to explain a failed import
+
 
 def __getattr__(name: str) -> object:
     raise missing("minigrad.nn.parallel", name)
