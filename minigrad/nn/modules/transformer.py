@@ -210,11 +210,6 @@ def _is_standard(layer: Module) -> bool:
     return known and even and heads.batch_first and heads.in_proj_bias is not None
 
 
-def _decoder_masks(arguments: dict[str, Any]) -> dict[str, Any]:
-    """The `tgt_` and `memory_` arguments, to pass on by name: a subclass may count on that."""
-    return {name: x for name, x in arguments.items() if name.startswith(("tgt_", "memory_"))}
-
-
 class TransformerDecoder(Module):
     """`num_layers` copies of a decoder layer, which start with the same weights, then `norm`."""
 
@@ -235,9 +230,18 @@ class TransformerDecoder(Module):
         memory_is_causal: bool = False,
     ) -> Any:
         tgt_is_causal = _is_causal(tgt_is_causal, tgt_mask, tgt, self.layers[0])
-        masks = _decoder_masks(locals())
         for layer in self.layers:
-            tgt = layer(tgt, memory, **masks)
+            # By name, as in PyTorch: a layer of your own may count on that.
+            tgt = layer(
+                tgt,
+                memory,
+                tgt_mask=tgt_mask,
+                memory_mask=memory_mask,
+                tgt_key_padding_mask=tgt_key_padding_mask,
+                memory_key_padding_mask=memory_key_padding_mask,
+                tgt_is_causal=tgt_is_causal,
+                memory_is_causal=memory_is_causal,
+            )
         return tgt if self.norm is None else self.norm(tgt)
 
 
@@ -310,7 +314,16 @@ class Transformer(Module):
         memory = self.encoder(
             src, mask=src_mask, src_key_padding_mask=src_key_padding_mask, is_causal=src_is_causal
         )
-        return self.decoder(tgt, memory, **_decoder_masks(locals()))
+        return self.decoder(
+            tgt,
+            memory,
+            tgt_mask=tgt_mask,
+            memory_mask=memory_mask,
+            tgt_key_padding_mask=tgt_key_padding_mask,
+            memory_key_padding_mask=memory_key_padding_mask,
+            tgt_is_causal=tgt_is_causal,
+            memory_is_causal=memory_is_causal,
+        )
 
     @staticmethod
     def generate_square_subsequent_mask(
