@@ -8,8 +8,7 @@ from minigrad._tensor import Tensor
 from minigrad.autograd._passes import jacobian_by_columns, jacobian_by_rows, pull_back
 from minigrad.autograd.function import Function
 from minigrad.core import warn
-from minigrad.ops.creation.constants import zeros_like
-from minigrad.ops.random.factories import rand_like
+from minigrad.ops import rand_like, zeros_like
 
 
 class GradcheckError(RuntimeError):

@@ -136,12 +136,7 @@ def vhp(
     >>> torch.autograd.functional.vhp(lambda x: (x**3).sum(), x, v)
     (tensor(9.), tensor([  6., 120.]))
     """
-    with enable_grad():
-        xs, output, _ = _run(func, inputs, create_graph)
-        gradient = _gradient(output, xs, strict)
-        products = pull_back(gradient, xs, _vectors(v, xs, "input"), create_graph, strict)
-    _check_graphs(products, strict and create_graph)
-    return (output if create_graph else output.detach()), _like(inputs, products)
+    return _hessian_product(pull_back, func, inputs, v, create_graph, strict)
 
 
 def hvp(
@@ -157,10 +152,17 @@ def hvp(
     >>> torch.autograd.functional.hvp(lambda x: (x**3).sum(), x, v)
     (tensor(9.), tensor([  6., 120.]))
     """
+    return _hessian_product(_push_forward, func, inputs, v, create_graph, strict)
+
+
+def _hessian_product(
+    multiply: Func, func: Func, inputs: Tensors, v: Tensors | None, create_graph: bool, strict: bool
+) -> tuple[Tensor, Any]:
+    """H is the Jacobian of the gradient, so this is `vjp` or `jvp` of the gradient."""
     with enable_grad():
         xs, output, _ = _run(func, inputs, create_graph)
         gradient = _gradient(output, xs, strict)
-        products = _push_forward(gradient, xs, _vectors(v, xs, "input"), create_graph, strict)
+        products = multiply(gradient, xs, _vectors(v, xs, "input"), create_graph, strict)
     _check_graphs(products, strict and create_graph)
     return (output if create_graph else output.detach()), _like(inputs, products)
 

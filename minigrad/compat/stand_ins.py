@@ -8,7 +8,6 @@ import re
 import sys
 import tempfile
 import urllib.request
-from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
@@ -23,6 +22,7 @@ from minigrad.nn.functional import interpolate
 from minigrad.nn.parameter import UninitializedParameter
 from minigrad.ops import from_numpy
 from minigrad.serialization import load
+from minigrad.utils._nested import flatten, unflatten
 
 
 def _constant(value: object) -> Callable[..., Any]:
@@ -56,24 +56,6 @@ def _load_from_url(url: str, check_hash: bool = False, **options: Any) -> Any:
 
 def _from_buffer(buffer: Any, *, dtype: dtype, count: int = -1, offset: int = 0) -> Tensor:
     return from_numpy(np.frombuffer(buffer, dtype.numpy, count, offset))
-
-
-def _flatten(tree: Any) -> tuple[list[Any], Any]:
-    """The leaves of nested lists, tuples and dicts. The tree itself serves as their layout."""
-    if type(tree) in (dict, OrderedDict):
-        return _flatten(list(tree.values()))[0], tree
-    if type(tree) in (list, tuple) or (isinstance(tree, tuple) and hasattr(tree, "_make")):
-        return [leaf for part in tree for leaf in _flatten(part)[0]], tree
-    return [tree], tree
-
-
-def _unflatten(leaves: Any, tree: Any) -> Any:
-    leaves = iter(leaves)
-    if type(tree) in (dict, OrderedDict):
-        return type(tree)((key, _unflatten(leaves, part)) for key, part in tree.items())
-    if type(tree) in (list, tuple) or (isinstance(tree, tuple) and hasattr(tree, "_make")):
-        return getattr(tree, "_make", type(tree))([_unflatten(leaves, part) for part in tree])
-    return next(leaves)
 
 
 def _aminmax(input: Tensor, *, dim: Any = (), keepdim: bool = False) -> tuple[Tensor, Tensor]:
@@ -133,8 +115,8 @@ STAND_INS: dict[str, Any] = {
     "torch.trapz": _trapezoids,
     "torch.nn.parameter.is_lazy": lambda param: isinstance(param, UninitializedParameter),
     "torch.ops.load_library": _no_compiled_code,
-    "torch.utils._pytree.tree_flatten": _flatten,
-    "torch.utils._pytree.tree_unflatten": _unflatten,
+    "torch.utils._pytree.tree_flatten": lambda tree: (list(flatten(tree).values()), tree),
+    "torch.utils._pytree.tree_unflatten": lambda leaves, tree: unflatten(tree, leaves),
     "torch.utils.hooks.RemovableHandle": RemovableHandle,
     "torch.utils.model_zoo.tqdm": _constant(contextlib.nullcontext(_NO_PROGRESS_BAR)),
 }

@@ -7,15 +7,13 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from minigrad._tensor import Tensor
 from minigrad.backend.arrays import strided
-from minigrad.core import AccumulateGrad, Edge, Node, edge_to, history_of
+from minigrad.core import AccumulateGrad, Edge, Node, Tensor, edge_to, history_of
 from minigrad.core.advanced.quoting import DIAGNOSE
 from minigrad.debug._explain_model import explain_model
 from minigrad.debug._explanation import FLAT, SPOILED, UNUSED, Explanation, all_zeros, cut_seen
 from minigrad.debug._findings import NOT_A_LEAF, listing, quoted
-from minigrad.nn.modules.module import Module
-from minigrad.nn.parameter import Parameter
+from minigrad.nn import Module, Parameter
 from minigrad.ops.pointwise.rounding_clamping import Steps
 from minigrad.optim.optimizer import Optimizer
 from minigrad.viz.arrays import damage_in, is_finite

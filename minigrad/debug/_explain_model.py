@@ -8,8 +8,7 @@ import numpy as np
 from minigrad._tensor import Tensor
 from minigrad.core.advanced.quoting import DIAGNOSE
 from minigrad.debug._explanation import FLAT, SPOILED, UNUSED, Explanation, all_zeros, cut_seen
-from minigrad.nn.modules.module import Module
-from minigrad.nn.parameter import Parameter
+from minigrad.nn import Module, Parameter
 from minigrad.optim.optimizer import Group, Optimizer
 from minigrad.viz.arrays import is_finite
 from minigrad.viz.reading import counted

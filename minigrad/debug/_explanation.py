@@ -4,8 +4,7 @@ import html
 import re
 import textwrap
 
-from minigrad._tensor import Tensor
-from minigrad.core import observers
+from minigrad.core import Tensor, observers
 from minigrad.debug._findings import quoted
 from minigrad.debug._watcher.relay import Relay
 

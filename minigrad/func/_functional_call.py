@@ -1,15 +1,12 @@
 """Calling a module with other weights, which makes it a function of them."""
 
 import contextlib
-import functools
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from minigrad._tensor import Tensor
 from minigrad.nn import Module
 from minigrad.ops import stack
-
-Homes = dict[str, tuple[dict[str, Any], str]]  # for each dotted name, the dict and key that hold it
 
 
 def functional_call(
@@ -30,8 +27,9 @@ def functional_call(
     >>> torch.func.functional_call(torch.nn.Linear(2, 1), weights, torch.ones(2))
     tensor([6.])
     """
-    given, homes = _merged(parameter_and_buffer_dicts), _homes(module)
-    originals = {name: table[key] for name, (table, key) in homes.items()}
+    given = _merged(parameter_and_buffer_dicts)
+    originals: dict[str, Tensor] = dict(module.named_parameters(remove_duplicate=False))
+    originals.update(module.named_buffers(remove_duplicate=False))
     if tie_weights:
         _tie(given, originals)
     if strict:
@@ -39,10 +37,14 @@ def functional_call(
     if not isinstance(args, tuple):
         args = () if args is None else (args,)
     with contextlib.ExitStack() as afterwards:
-        for name, (table, key) in (_attribute_homes(module, given) | homes).items():
-            if name in given:
-                afterwards.callback(table.__setitem__, key, table[key])
-                table[key] = given[name]
+        for name, value in given.items():
+            path, _, key = name.rpartition(".")
+            owner = module.get_submodule(path)
+            tables: list[dict[str, Any]] = [owner._parameters, owner._buffers, vars(owner)]
+            for table in tables:
+                if key in table:
+                    afterwards.callback(table.__setitem__, key, table[key])
+                    table[key] = value
         return module(*args, **(kwargs or {}))
 
 
@@ -66,7 +68,7 @@ def _merged(dicts: Any) -> dict[str, Any]:
 def _tie(given: dict[str, Any], originals: dict[str, Any]) -> None:
     """Give each new tensor to the other names of the one that it replaces."""
     for name, value in list(given.items()):
-        if originals.get(name) is None:
+        if name not in originals:
             continue
         for twin, original in originals.items():
             if original is originals[name] and given.setdefault(twin, value) is not value:
@@ -77,31 +79,10 @@ def _tie(given: dict[str, Any], originals: dict[str, Any]) -> None:
 
 
 def _check_names(given: dict[str, Any], originals: dict[str, Any]) -> None:
-    absent = [name for name, value in originals.items() if value is not None and name not in given]
+    absent = [name for name in originals if name not in given]
     unknown = [name for name in given if name not in originals]
     if absent or unknown:
         raise RuntimeError(f"With strict=True, {absent} are missing and {unknown} are unknown.")
-
-
-def _homes(module: Module, prefix: str = "") -> Homes:
-    """Where the parameters and buffers are. A shared one is listed under each of its names."""
-    tables: list[dict[str, Any]] = [module._parameters, module._buffers]
-    homes = {prefix + key: (table, key) for table in tables for key in table}
-    for name, child in module._modules.items():
-        if child is not None:
-            homes |= _homes(child, f"{prefix}{name}.")
-    return homes
-
-
-def _attribute_homes(module: Module, given: dict[str, Any]) -> Homes:
-    """Where the given names are that are plain attributes, which can be replaced too."""
-    homes: Homes = {}
-    for name in given:
-        *owners, key = name.split(".")
-        attributes = vars(functools.reduce(getattr, owners, module))
-        if key in attributes:
-            homes[name] = attributes, key
-    return homes
 
 
 def stack_module_state(models: Sequence[Module]) -> tuple[dict[str, Tensor], dict[str, Tensor]]:

@@ -3,14 +3,7 @@
 from minigrad._public import never_calls
 from minigrad._tensor import Tensor
 from minigrad.ops import full_like, tensor
-from minigrad.optim.optimizer import (
-    Group,
-    Optimizer,
-    Params,
-    check_non_negative,
-    options_in,
-    params_of,
-)
+from minigrad.optim.optimizer import Group, Optimizer, Params, check_non_negative, options_in
 
 
 @never_calls("_init_group")
@@ -35,8 +28,9 @@ class Adagrad(Optimizer):
         check_non_negative(**numbers)
         flags = options_in(locals(), "foreach maximize differentiable fused")
         super().__init__(params, numbers | flags)
-        for param in params_of(self):  # as in PyTorch, there is state before the first step
-            self.__start(param)
+        for group in self.param_groups:  # as in PyTorch, there is state before the first step
+            for param in group["params"]:
+                self.__start(param)
 
     def __start(self, param: Tensor) -> None:
         total = full_like(param, self.defaults["initial_accumulator_value"])

@@ -1,4 +1,4 @@
-"""Loading: telling what a file is, checking that it is whole, and reading PyTorch's zip."""
+"""Loading: telling what a file is, checking that it is whole, and reading PyTorch's two formats."""
 
 import io
 import os
@@ -10,9 +10,12 @@ from typing import IO, Any
 from minigrad._tensor import Tensor
 from minigrad.backend import device, dtype
 from minigrad.nn._arguments import refuse_unless
-from minigrad.serialization import format1, legacy, released, storages
+from minigrad.ops import empty
+from minigrad.serialization import format1, released, storages
 from minigrad.serialization.files import File, Forbidden, Refused, check_binary, name_of
 from minigrad.serialization.unpickling import Unpickler
+
+_OLDER_MAGIC = (0x1950A86A20F9469CFC6C).to_bytes(10, "little")
 
 
 def load(
@@ -74,8 +77,8 @@ def _read(file: IO[bytes], map_location: Any, unpickler: Unpickler) -> Any:
             if format1.INDEX in archive.namelist():
                 return format1.read(archive, map_location)
             return _read_zip(archive, map_location, unpickler)
-    if legacy.MAGIC in opening:
-        return legacy.read(file, size, map_location, unpickler)
+    if _OLDER_MAGIC in opening:
+        return _read_older(file, size, map_location, unpickler)
     if opening[8:9] == b"{" and int.from_bytes(opening[:8], "little") < size:
         raise Refused(
             "it is a safetensors file. Read it with safetensors.numpy.load_file, and give each "
@@ -132,3 +135,34 @@ def _read_zip(archive: zipfile.ZipFile, map_location: Any, unpickler: Unpickler)
 
     program = archive.read(f"{folder}data.pkl")
     return unpickler.read(io.BytesIO(program), len(program), fetch)
+
+
+def _read_older(file: IO[bytes], size: int, map_location: Any, unpickler: Unpickler) -> Any:
+    """What PyTorch wrote before version 1.6, as many published weights are.
+
+    It is five pickles in a row, the fourth being the object and the fifth the order of its
+    storages. Then comes each storage: its number of elements in 8 bytes, and its cells.
+    """
+    unfilled, room = dict[str, Tensor](), size
+
+    def fetch(kind: dtype, key: str, saved_on: str, count: int, part: object = None) -> Tensor:
+        nonlocal room
+        if part is not None:
+            raise Refused("it is from before PyTorch 0.4. Load it in PyTorch, and save it again")
+        if key not in unfilled:
+            room -= abs(count) * kind.itemsize
+            if room < 0:
+                raise Refused(f"it is truncated: it claims more data than its {size} bytes")
+            storage = empty(count, dtype=kind, device="cpu")
+            unfilled[key] = storages.place(storage, saved_on, map_location)
+        return unfilled[key]
+
+    _magic, _version, _machine, obj, keys = [unpickler.read(file, size, fetch) for _ in range(5)]
+    for key in keys:
+        storage = unfilled.pop(key)
+        if int.from_bytes(file.read(8), "little") != storage.numel():
+            raise Refused(f"it is truncated or damaged: storage {key} is not all there")
+        storages.fill(storage, file, storage.dtype.numpy.newbyteorder("<"))
+    if unfilled:
+        raise Refused(f"it is damaged: {len(unfilled)} of its storages are missing")
+    return obj

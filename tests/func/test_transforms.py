@@ -266,6 +266,13 @@ class TestFunctionalCall(LikePyTorch):
         dicts = ({}, {"gain": torch.tensor([5.0])})
         assert torch.func.functional_call(model, dicts, kwargs={"x": 2}).item() == 10
 
+    def test_strict_does_not_count_a_parameter_that_is_none(self, torch):
+        layer, x = torch.nn.Linear(1, 1, bias=False), torch.ones(1)
+        given = {"weight": torch.ones(1, 1), "bias": x}
+        assert torch.func.functional_call(layer, given, x).item() == 2
+        with pytest.raises(RuntimeError):
+            torch.func.functional_call(layer, given, x, strict=True)
+
     def test_a_plain_attribute_is_replaced_too(self, torch):
         class Scale(torch.nn.Module):
             def forward(self, x):

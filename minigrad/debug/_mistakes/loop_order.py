@@ -92,11 +92,8 @@ class LoopOrder(Check):
         return not leaf.updates
 
     def _update(self, tensor: Tensor | None) -> None:
-        if (
-            tensor is None
-            or not (leaf := self.run.known_leaf(tensor))
-            or not self._is_in_doubt(leaf)
-        ):
+        leaf = None if tensor is None else self.run.known_leaf(tensor)
+        if tensor is None or leaf is None or not self._is_in_doubt(leaf):
             return
         if tensor._grad is not None and not is_zero(tensor._grad._array):
             self.full_updates[leaf] += 1

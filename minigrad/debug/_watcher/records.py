@@ -10,8 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from minigrad._tensor import Tensor
-from minigrad.core.advanced.quoting import Place
+from minigrad.core import Place, Tensor
 from minigrad.debug._findings import Line, listing
 from minigrad.debug._watcher.sites import Site
 from minigrad.viz.variables import Home

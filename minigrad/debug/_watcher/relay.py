@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from minigrad.core.advanced.observers import Observer
+from minigrad.core import Observer
 from minigrad.core.advanced.quoting import file_name
 from minigrad.core.modes import modes
 from minigrad.debug._findings import Finding

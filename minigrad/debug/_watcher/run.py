@@ -5,8 +5,7 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from minigrad._tensor import Tensor
-from minigrad.core import BackwardPass, Edge, Grads, Node, Observer, line_of
+from minigrad.core import BackwardPass, Edge, Grads, Node, Observer, Tensor, line_of
 from minigrad.core.advanced.grad_pass import GradPass
 from minigrad.debug._findings import Finding, Findings
 from minigrad.debug._watcher.lineage import Lineage

@@ -1,12 +1,10 @@
 """Utilities for training: clipping gradients, and all parameters as one vector."""
 
-import warnings
 from collections.abc import Iterable, Iterator
 
 from minigrad._public import publish
 from minigrad._tensor import Tensor
-from minigrad.core import notify
-from minigrad.core.modes import no_grad
+from minigrad.core import no_grad, notify, warn
 from minigrad.nn.utils import rnn as rnn
 from minigrad.ops import cat, stack, tensor
 from minigrad.ops.arguments import check_tensor
@@ -31,10 +29,9 @@ def clip_grad_norm_(
     """
     params = [parameters] if isinstance(parameters, Tensor) else list(parameters)
     if not params and isinstance(parameters, Iterator):
-        warnings.warn(
+        warn(
             "Nothing is clipped: the generator of parameters is empty or used up. "
-            "Call model.parameters() afresh each time.",
-            stacklevel=2,
+            "Call model.parameters() afresh each time."
         )
     notify("grads_clipped", params, max_norm)
     grads = [param._grad for param in params if param._grad is not None]
