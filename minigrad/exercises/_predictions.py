@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-import minigrad as torch
+from minigrad.backend import dtype
 from minigrad.exercises.judging import equal, plain
 
 Mistake = tuple[object, str]  # a wrong answer, and the thinking that leads to it
@@ -12,7 +12,7 @@ FORMS: dict[tuple[type, ...], str] = {
     (int, float): "a number",
     (list, tuple): "a list or a tuple",
     (dict,): "a dict",
-    (torch.dtype,): "a dtype",
+    (dtype,): "a dtype",
     (str,): "a string",
 }
 MOST_SHOWN = 8

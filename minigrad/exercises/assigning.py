@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-import minigrad as torch
+from minigrad.backend import dtype
 from minigrad.exercises.checking import Sealed, Unsolved, exercise
 from minigrad.exercises.judging import plain, require
 
@@ -86,5 +86,5 @@ def letter(answer: object) -> str | None:
 
 
 def _is_value(answer: object) -> bool:
-    kinds = int, float, complex, str, list, tuple, dict, set, torch.dtype, type(None)
+    kinds = int, float, complex, str, list, tuple, dict, set, dtype, type(None)
     return isinstance(plain(answer), kinds)

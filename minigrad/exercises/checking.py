@@ -8,10 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, TypeVar
 
-import minigrad as torch
+from minigrad.core import enable_grad
 from minigrad.exercises._predictions import OFFER, compare
 from minigrad.exercises._raised import describe
 from minigrad.exercises.judging import Miss, plain
+from minigrad.random import get_rng_state, set_rng_state
 from minigrad.utils._nested import flatten
 
 Checker = TypeVar("Checker", bound=Callable[[Any], None])
@@ -160,12 +161,12 @@ def _revealed(verdict: Verdict) -> str:
 @contextmanager
 def _undisturbed() -> Iterator[None]:
     """Checking must not depend on the grad mode, nor change what later cells draw."""
-    random_state = torch.get_rng_state()
+    random_state = get_rng_state()
     try:
-        with torch.enable_grad():
+        with enable_grad():
             yield
     finally:
-        torch.set_rng_state(random_state)
+        set_rng_state(random_state)
 
 
 def exercise(name: str, *, hint: str) -> Callable[[Checker], Checker]:

@@ -7,8 +7,10 @@ from typing import Any
 
 import numpy as np
 
-import minigrad as torch
-from minigrad import Tensor
+import minigrad.autograd as autograd
+import minigrad.ops as ops
+from minigrad._tensor import Tensor
+from minigrad.backend import float32
 
 _BUILT_IN = (Number, str, list, tuple, dict, type(None))
 
@@ -21,7 +23,7 @@ def numbers(*shape: int, seed: int = 0, requires_grad: bool = False) -> Tensor:
     count = math.prod(shape)
     order = np.random.RandomState(seed).permutation(count)
     values = (2 * (order - count // 3) + 1) / 4
-    return torch.tensor(values.reshape(shape), dtype=torch.float32, requires_grad=requires_grad)
+    return ops.tensor(values.reshape(shape), dtype=float32, requires_grad=requires_grad)
 
 
 class Miss(AssertionError):
@@ -144,7 +146,7 @@ def same_gradients(
     same(f"The result{given}", got, expected, tolerance=tolerance)
 
     # Uneven weights catch a rule that ignores the gradient that it is handed.
-    upstream = 2 + torch.arange(expected.numel(), dtype=expected.dtype).reshape(expected.shape)
+    upstream = 2 + ops.arange(expected.numel(), dtype=expected.dtype).reshape(expected.shape)
     upstream = upstream.to(expected.device)
     for result in (got, expected):
         if result.requires_grad:
@@ -187,7 +189,7 @@ def node_names(tensor: Tensor) -> list[str]:
 
 
 def _gradient(leaf: Tensor) -> Tensor:
-    return torch.zeros_like(leaf) if leaf.grad is None else leaf.grad
+    return ops.zeros_like(leaf) if leaf.grad is None else leaf.grad
 
 
 def shares(
@@ -232,7 +234,7 @@ def _one_counter(a: Tensor, b: Tensor) -> bool:
 def _joined(result: Tensor, source: Tensor) -> bool:
     if not (result.requires_grad and source.requires_grad):
         return False
-    (grad,) = torch.autograd.grad(result.sum(), source, retain_graph=True, allow_unused=True)
+    (grad,) = autograd.grad(result.sum(), source, retain_graph=True, allow_unused=True)
     return grad is not None
 
 

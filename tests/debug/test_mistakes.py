@@ -1,9 +1,12 @@
 """`diagnose` finds the mistake in each broken program, and none in the others."""
 
 import re
+from pathlib import Path
 
 import pytest
 
+from minigrad import debug
+from minigrad.core import Node
 from tests.debug.programs import BROKEN, FOLDER, PROGRAMS, run
 
 
@@ -43,3 +46,16 @@ def test_finds_the_mistake_in_a_loop_that_has_run_before(program):
     diagnosis = run(program.source(), again=True).diagnosis
     assert any(re.search(program.says, str(x), re.I) for x in diagnosis.findings), diagnosis
     assert len(diagnosis.findings) <= 2, diagnosis
+
+
+def test_each_op_that_a_check_names_exists():
+    """A check that named an op by a name which it has lost would just fall silent."""
+    kinds = [Node]
+    for kind in kinds:
+        kinds += kind.__subclasses__()
+    files = Path(debug.__file__).with_name("_mistakes").glob("*.py")
+    source = "".join(file.read_text(encoding="utf-8") for file in files)
+    names = set(re.findall(r'"([A-Z][A-Za-z]+|[A-Z][a-z]+L1)"', source))
+    other_words = {"Backward", "Module", "NaN", "Parameter"}
+    assert len(names) > 50
+    assert names - other_words - {kind.__name__ for kind in kinds} == set()

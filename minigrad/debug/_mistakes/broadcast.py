@@ -31,7 +31,6 @@ class Broadcast(Check):
 
     def start(self) -> None:
         self.tables: dict[Site, _Table] = {}
-        self.bits = 0
         self.unsqueezed: tuple[int, Line] | None = None  # the latest column, by id, and its line
         self.meant = 0  # the mark of a table that is plainly meant, and vouches for the others
 
@@ -56,11 +55,8 @@ class Broadcast(Check):
             self.meant = self.meant or run.new_mark()
             run.mark(result, add=self.meant)
         elif not is_explicit or isinstance(op, MseLoss | Huber):
-            if site not in self.tables:
-                is_difference = type(op).__name__ in _DIFFERENCES
-                self.tables[site] = _Table(run.new_mark(), len(row._array), is_difference)
-            self.bits |= self.tables[site].bit
-            run.mark(result, add=self.tables[site].bit)
+            table = _Table(self.mark_for(site), len(row._array), type(op).__name__ in _DIFFERENCES)
+            run.mark(result, add=self.tables.setdefault(site, table).bit)
 
     def _follow(self, op: Op, args: Args, result: Tensor) -> None:
         """Drop the mark unless this op is one of those that turn errors into a loss."""

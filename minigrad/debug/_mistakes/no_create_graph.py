@@ -27,17 +27,13 @@ class NoCreateGraph(Check):
 
     def start(self) -> None:
         self.calls: dict[Site, _Call] = {}
-        self.bits = 0
         self.targets: set[int] = set()  # the latest call's inputs, by id
 
     def grads_returned(self, inputs: Sequence[Tensor], grads: Grads) -> None:
         run, latest = self.run, self.run.last_pass
         if latest is None or latest.creates_graph or run.running or not modes.grad_enabled:
             return
-        if latest.site not in self.calls:
-            self.calls[latest.site] = _Call(run.new_mark())
-        call = self.calls[latest.site]
-        self.bits |= call.bit
+        call = self.calls.setdefault(latest.site, _Call(self.mark_for(latest.site)))
         call.leaves |= latest.leaves
         self.targets = set(map(id, inputs))
         for tensor, grad in zip(inputs, grads, strict=True):

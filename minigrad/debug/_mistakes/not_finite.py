@@ -50,7 +50,6 @@ class NotFinite(Check):
 
     def start(self) -> None:
         self.origins: dict[tuple[Site, str, str], _Origin] = {}
-        self.bits = 0
         self.latest = 0  # the marks of the latest result, if it has a NaN
         self.spoiled: dict[int, _Origin] = {}  # the nodes whose gradient in this pass is, by id
         self.first: _Origin | None = None  # of the first that reached a loss or a `.grad`
@@ -72,7 +71,6 @@ class NotFinite(Check):
         known = [x for x in self.origins.values() if x.bit & run.last_marks]
         if not any(x.what == "NaN" for x in known) if is_nan else not known:
             origin = self._forward_origin(op, args, result, is_nan, known)
-            self.bits |= origin.bit
             run.mark(result, add=origin.bit, remove=self.bits)
         self.latest = run.last_marks if is_nan else 0
 
@@ -85,7 +83,7 @@ class NotFinite(Check):
             inputs = [on_host(x._array) for x in args if isinstance(x, Tensor) and x is not result]
             inputs = [x for x in inputs if x.dtype.kind == "f"]
             came_in = any(map(has_nan, inputs)) if is_nan else not all(map(is_finite, inputs))
-            bit = self.origins[key].bit if key in self.origins else self.run.new_mark()
+            bit = self.mark_for(key)
             where = "input" if came_in else "forward"
             source = replace(known[0], source=None) if known else None
             self.origins[key] = _Origin(

@@ -18,7 +18,7 @@ class AppliedTwice(Check):
     subject = "softmax or sigmoid applied twice"
 
     def start(self) -> None:
-        self.repeats: dict[tuple[Site, Site], tuple[int, str]] = {}  # a mark, and the function
+        self.repeats: dict[tuple[Site, Site], str] = {}  # the function, by where it ran twice
         self.losses: dict[Site, str] = {}
 
     def loss_called(self, name: str, input: Tensor, target: Tensor, reduction: str) -> None:
@@ -38,13 +38,13 @@ class AppliedTwice(Check):
     def _note(self, first: Node, function: str, result: Tensor) -> None:
         if note := self.run.note_of(first):
             key = note.site, self.run.here()
-            if key not in self.repeats:
-                self.repeats[key] = self.run.new_mark(), function
-            self.run.mark(result, add=self.repeats[key][0])
+            self.repeats.setdefault(key, function)
+            self.run.mark(result, add=self.mark_for(key))
 
     def findings(self) -> Findings:
-        for (first, second), (mark, name) in self.repeats.items():
-            if not mark & self.run.in_losses or not any(leaf.updates for leaf in self.run.leaves):
+        has_trained = any(leaf.updates for leaf in self.run.leaves)
+        for (first, second), name in self.repeats.items():
+            if not (has_trained and self.marks[first, second] & self.run.in_losses):
                 continue
             is_layer = first.spelling != name  # then its line may only call the model
             at = (second if is_layer and first.place == first.call else first).line

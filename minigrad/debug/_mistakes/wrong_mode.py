@@ -40,7 +40,6 @@ class WrongMode(Check):
     def start(self) -> None:
         self.layer = ""  # which has been at work in the model that is running
         self.calls: dict[Site, _Call] = {}
-        self.marks = 0
         self.spells: weakref.WeakKeyDictionary[Any, _Spell] = weakref.WeakKeyDictionary()
 
     def dropout_applied(self) -> None:
@@ -60,10 +59,9 @@ class WrongMode(Check):
         if spell := self.spells.get(module):
             self._follow(spell, module, output)
         if self.layer and any(x.updates or x.is_given for x in run.leaves):
-            if (site := run.here()) not in self.calls:
-                self.calls[site] = _Call(run.new_mark(), self.layer)
-            self.marks |= self.calls[site].mark
-            run.mark(output, add=self.calls[site].mark)
+            site = run.here()
+            call = self.calls.setdefault(site, _Call(self.mark_for(site), self.layer))
+            run.mark(output, add=call.mark)
 
     # Tested in training mode
 
@@ -71,9 +69,9 @@ class WrongMode(Check):
         self._scored(input, target)
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
-        if self.run.last_marks & self.marks & ~self.run.in_losses:
+        if self.run.last_marks & self.bits & ~self.run.in_losses:
             name, tensors = type(op).__name__, [x for x in args if isinstance(x, Tensor)]
-            noisy = [x for x in tensors if self.run.marks_of(x) & self.marks]
+            noisy = [x for x in tensors if self.run.marks_of(x) & self.bits]
             if name in _COMPARISONS and len(tensors) == 2 and args[0].numel() == args[1].numel():
                 self._scored(*tensors)
             elif name in _AVERAGES or (name == "Add" and len(noisy) == 2):
@@ -87,7 +85,7 @@ class WrongMode(Check):
 
     def data_imported(self, tensor: Tensor) -> None:
         """That it comes of numbers just read out is a guess, and too weak for this check."""
-        self.run.set_marks(tensor, self.run.marks_of(tensor) & ~self.marks)
+        self.run.set_marks(tensor, self.run.marks_of(tensor) & ~self.bits)
 
     # Trained in evaluation mode
 

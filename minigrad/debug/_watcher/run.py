@@ -192,10 +192,19 @@ class Check(Observer):
     def __init__(self, run: Run) -> None:
         self.run = run
         self.found: dict[object, Finding | None] = {}  # what it can tell before the run has ended
+        self.marks: dict[object, int] = {}  # those that it puts on tensors, by what they mean
+        self.bits = 0  # all of them together
         self.start()
 
     def start(self) -> None:
         """Set up what it keeps."""
+
+    def mark_for(self, key: object) -> int:
+        """This check's mark for what `key` stands for, such as a site. It is made at first use."""
+        if key not in self.marks:
+            self.marks[key] = self.run.new_mark()
+            self.bits |= self.marks[key]
+        return self.marks[key]
 
     def was_made(self) -> bool:
         """Whether the run gave it enough to judge by."""

@@ -3,7 +3,7 @@
 import math
 import re
 
-import minigrad as torch
+from minigrad.autograd import grad
 from minigrad.exercises.drills.running import believers_scope, run
 
 _POWERS = "", "{}", "{}²", "{}³"
@@ -33,7 +33,7 @@ def formula(lines: list[str], number: int) -> str:
             share = math.comb(order, power) * (-x.item()) ** (order - power)
             coefficients[power] += term.item() / math.factorial(order) * share
         try:
-            (term,) = torch.autograd.grad(term, x, create_graph=True)
+            (term,) = grad(term, x, create_graph=True)
         except RuntimeError:  # the term no longer depends on x
             return _written(coefficients, printed[1]) if order else ""
     return ""

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from types import EllipsisType
 
-from minigrad import viz
+import minigrad.viz as viz
 from minigrad.exercises.drills import storing, text
 from minigrad.exercises.drills.explaining import Feedback
 from minigrad.exercises.drills.making import Drill

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Collection
 from pathlib import Path
 
-from minigrad import viz
+import minigrad.viz as viz
 from minigrad.exercises.drills import storing, text
 from minigrad.exercises.drills.making import Drill
 from minigrad.exercises.drills.progress import Progress
