@@ -1,9 +1,7 @@
 """What to say when someone asks for a part of PyTorch that minigrad does not have."""
 
 import importlib.util
-import itertools
 import sys
-import traceback
 from types import ModuleType
 from typing import NoReturn
 
@@ -159,10 +157,10 @@ def missing(owner: str, name: str) -> AttributeError:
 
 def refuse_import(message: str, name: str | None = None) -> None:
     """For a finder: raise, unless the program only asks, with `find_spec`, and needs its answer."""
-    asking = importlib.util.find_spec.__code__
-    frames = traceback.walk_stack(sys._getframe(1))
-    if all(frame.f_code is not asking for frame, _ in itertools.islice(frames, 4)):
-        raise ModuleNotFoundError(message, name=name)
+    for depth in range(1, 5):
+        if sys._getframe(depth).f_code is importlib.util.find_spec.__code__:
+            return
+    raise ModuleNotFoundError(message, name=name)
 
 
 def submodule(package: str, name: str) -> ModuleType:
