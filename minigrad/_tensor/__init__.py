@@ -18,7 +18,7 @@ from minigrad._tensor.gradients import GradientMethods
 from minigrad._tensor.legacy import LegacyMethods, legacy_array
 from minigrad._tensor.pickling import PicklingMethods
 from minigrad._tensor.printing import format_tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor.size import Size as Size
 from minigrad._tensor.subclassing import check_subclass
 from minigrad.backend import devices, dtypes
 from minigrad.backend.arrays import address, device_of

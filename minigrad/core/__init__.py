@@ -38,7 +38,7 @@ A rare feature meets the engine in one line, and lives in `advanced/`. Skip thes
 # mypy: implicit-reexport
 from minigrad.core.advanced.inspecting import renamed
 from minigrad.core.advanced.linear import Bilinear, Linear
-from minigrad.core.advanced.observers import Observer, notify, observers, unobserved
+from minigrad.core.advanced.observers import Observer, notify, observers, unobserved, watching
 from minigrad.core.advanced.promotion import library_of_all
 from minigrad.core.advanced.quoting import Place, line_of, quote, readers_place, see, shorten, warn
 from minigrad.core.backward import BackwardPass

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from minigrad._tensor import Tensor
-from minigrad.core import Grads, Node, Observer, Saved
+from minigrad.core import Grads, Node, Observer, Saved, watching
 from minigrad.debug._memory_picture import Sample, memory_picture
-from minigrad.debug._watching import add_audit, watching
+from minigrad.debug._watching import add_audit
 from minigrad.viz.picture import Picture
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from minigrad.core import Node, Observer, Saved, quote, see
-from minigrad.debug._watching import on_silent_write, watching
+from minigrad.core import Node, Observer, Saved, quote, see, watching
+from minigrad.debug._watching import on_silent_write
 
 
 @contextmanager

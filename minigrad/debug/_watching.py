@@ -1,24 +1,13 @@
-"""The two ways in which a tool attaches itself to the engine."""
+"""Audits: how a tool looks at a saved tensor when backward reads it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from typing import TypeAlias
 
-from minigrad.core import Node, Observer, Saved, observers
+from minigrad.core import Node, Saved
 from minigrad.viz.arrays import fingerprint
 from minigrad.viz.reading import array_of
 
 Audit: TypeAlias = Callable[[Node, Saved], None]
-
-
-@contextmanager
-def watching(observer: Observer) -> Iterator[None]:
-    """Tell `observer` what the engine does during the block."""
-    observers.append(observer)
-    try:
-        yield
-    finally:
-        observers.remove(observer)
 
 
 def add_audit(saved: Saved, audit: Audit) -> None:

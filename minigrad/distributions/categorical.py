@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from minigrad._tensor import Tensor
+from minigrad._tensor import Size, Tensor
 from minigrad._tensor.queries import finfo
-from minigrad._tensor.size import Size
 from minigrad.core.modes import enable_grad
 from minigrad.distributions.distribution import Distribution, broadcast_all, inside_0_and_1, one_of
 from minigrad.ops import multinomial

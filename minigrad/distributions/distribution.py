@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from minigrad._tensor import Tensor
+from minigrad._tensor import Size, Tensor
 from minigrad._tensor.queries import broadcast_shapes, finfo
-from minigrad._tensor.size import Size
 from minigrad.core.modes import no_grad
 from minigrad.ops import tensor
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import minigrad.ops as ops
 from minigrad._tensor import Tensor
-from minigrad.core.advanced.observers import Observer, observers
+from minigrad.core import Observer, watching
 from minigrad.func._arguments import Func, outline
 from minigrad.func._side_effects import Reach, same
 from minigrad.utils._nested import Path, describe, flatten, walk
@@ -102,11 +102,8 @@ class _OwnRules(Observer):
 
 def _loop(call: Callable[[int], Any], count: int, randomness: str, reach: Reach) -> list[Any]:
     """Make the calls, refusing what would let one of them affect the next."""
-    observers.append(watcher := _OwnRules())
-    try:
+    with watching(_OwnRules()):
         results = [call(0)]
-    finally:
-        observers.remove(watcher)
     _refuse_writes(reach)
     drawn = reach.drawn()
     if drawn and randomness == "error":

@@ -12,8 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad._tensor import Tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor import Size, Tensor
 from minigrad.backend.devices import device
 from minigrad.nn.parameter import Parameter, UninitializedParameter
 from minigrad.random import Generator

@@ -12,8 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.lib import format as npy
 
-from minigrad._tensor import Tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor import Size, Tensor
 from minigrad.backend import device, dtype_of
 from minigrad.nn import Parameter
 from minigrad.serialization import storages

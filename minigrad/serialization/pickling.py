@@ -11,8 +11,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 from typing import Any
 
-from minigrad._tensor import Tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor import Size, Tensor
 from minigrad.backend.devices import device
 from minigrad.nn import Module
 from minigrad.nn.parameter import Parameter, UninitializedParameter

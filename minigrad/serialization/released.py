@@ -9,8 +9,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from minigrad._tensor import Tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor import Size, Tensor
 from minigrad.backend import device, dtype_of
 from minigrad.nn.parameter import Parameter, UninitializedParameter
 from minigrad.ops import from_numpy

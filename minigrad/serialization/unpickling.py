@@ -10,8 +10,7 @@ from collections.abc import Callable
 from types import SimpleNamespace
 from typing import IO, Any
 
-from minigrad._tensor import Tensor
-from minigrad._tensor.size import Size
+from minigrad._tensor import Size, Tensor
 from minigrad.backend.dtypes import dtype
 from minigrad.nn import Module
 from minigrad.random import Generator

@@ -8,7 +8,7 @@ import numpy as np
 
 from minigrad.autograd import grad
 from minigrad.backend.arrays import Array
-from minigrad.core import Args, Observer, Tensor, enable_grad, observers, unobserved
+from minigrad.core import Args, Observer, Tensor, enable_grad, unobserved, watching
 from minigrad.ops.arguments import check_tensor, dim_of
 from minigrad.ops.spellings import public
 from minigrad.random import get_rng_state, set_rng_state
@@ -105,12 +105,11 @@ class _Buffers(Observer):
 
 @contextmanager
 def _leaving_no_trace() -> Iterator[None]:
-    state = get_rng_state()
-    observers.append(buffers := _Buffers())
+    state, buffers = get_rng_state(), _Buffers()
     try:
-        yield
+        with watching(buffers):
+            yield
     finally:
-        observers.remove(buffers)
         set_rng_state(state)
         for buffer, values in buffers.before.values():
             if (buffer._array != values).any():  # one that has not changed may be read-only

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 class Observer:
-    """Override the events that you want, and add the observer to `observers`."""
+    """Override the events that you want, and listen inside `with watching(observer):`."""
 
     def tensor_made(self, tensor: Tensor) -> None:
         """A tensor was made. Its array may be new, or show memory that is in use already."""
@@ -121,6 +121,16 @@ class Observer:
 
 # Nearly always empty. The engine tests it before it calls `notify`, because a test is cheaper.
 observers: list[Observer] = []
+
+
+@contextmanager
+def watching(observer: Observer) -> Iterator[None]:
+    """Tell `observer` what the engine does during the block."""
+    observers.append(observer)
+    try:
+        yield
+    finally:
+        observers.remove(observer)
 
 
 @contextmanager

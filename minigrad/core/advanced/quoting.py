@@ -19,6 +19,7 @@ DIAGNOSE = (
 )
 
 _PACKAGE = str(Path(__file__).parents[2]) + os.sep
+_PYTHONS_OWN = os.path.dirname(functools.__file__) + os.sep, "<frozen"
 _CHAPTERS = {
     2: "storage and strides",
     3: "shapes and broadcasting",
@@ -37,6 +38,14 @@ _CHAPTERS = {
 @functools.cache
 def is_ours(filename: str) -> bool:
     return filename.startswith(_PACKAGE)
+
+
+@functools.cache
+def is_library(filename: str) -> bool:
+    """Ours, or other people's: that may stand between the reader's and ours, as `deepcopy` does."""
+    is_installed = "site-packages" in filename or "dist-packages" in filename
+    is_compiled = filename.endswith(".pyx")  # such as NumPy's random modules
+    return is_ours(filename) or is_installed or is_compiled or filename.startswith(_PYTHONS_OWN)
 
 
 def readers_place(skip: int = 2) -> Place:

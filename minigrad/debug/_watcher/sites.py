@@ -2,16 +2,13 @@
 
 import dis
 import functools
-import os
 import sys
 from collections.abc import Iterator
 from types import FrameType
 
-from minigrad.core.advanced.quoting import Place, is_ours, line_of
+from minigrad.core.advanced.quoting import Place, is_library, line_of
 from minigrad.debug._findings import Line
 from minigrad.nn.modules.module import Module
-
-_PYTHONS_OWN = os.path.dirname(functools.__file__) + os.sep, "<frozen"
 
 
 class Site:
@@ -52,7 +49,7 @@ class Sites:
 
     def here(self) -> Site:
         frame = sys._getframe(2)
-        while _is_library(frame.f_code.co_filename) and (caller := frame.f_back):
+        while is_library(frame.f_code.co_filename) and (caller := frame.f_back):
             frame = caller
         place = frame.f_code, frame.f_lasti
         call = self.call or place
@@ -64,18 +61,11 @@ def readers_frames() -> Iterator[FrameType]:
     """The reader's running functions, innermost first."""
     frame: FrameType | None = sys._getframe(1)
     while frame:
-        if not _is_library(frame.f_code.co_filename):
+        if not is_library(frame.f_code.co_filename):
             yield frame
             if frame.f_code.co_name == "<module>":  # beyond it is whatever runs the program
                 return
         frame = frame.f_back
-
-
-@functools.cache
-def _is_library(path: str) -> bool:
-    """Other people's code may stand between the reader's and ours, as `deepcopy` does."""
-    is_installed = "site-packages" in path or "dist-packages" in path
-    return is_ours(path) or is_installed or path.startswith(_PYTHONS_OWN)
 
 
 def _start(step: dis.Instruction) -> object:
