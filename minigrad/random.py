@@ -51,11 +51,8 @@ class Generator:
 
     def set_state(self, new_state: Tensor) -> Generator:
         """Go back to a state from `get_state`, so that the same numbers follow."""
-        if not (
-            isinstance(new_state, Tensor)
-            and new_state.dtype is dtypes.uint8
-            and new_state.device.type == "cpu"
-        ):
+        is_bytes = isinstance(new_state, Tensor) and new_state.dtype is dtypes.uint8
+        if not is_bytes or new_state.is_cuda:
             raise TypeError(
                 "a random state is a uint8 tensor on the CPU; "
                 "pass what get_rng_state() or get_state() returned"

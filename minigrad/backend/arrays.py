@@ -36,7 +36,8 @@ def library_of(array: Array) -> Any:
 
 def library_for(where: DeviceLike | None) -> Any:
     """Read a `device=` argument."""
-    place = get_default_device() if where is None else device(where)
+    place = get_default_device() if where is None else where
+    place = place if isinstance(place, device) else device(place)
     if place.type == "cpu":
         return np
     if place.index:
@@ -154,10 +155,9 @@ def add_at(target: Array, key: Any, values: Array) -> None:
         np.add.at(target, key, values)
     elif len(key) == 1 and target[0].size >= 256:  # long rows: one vector addition for each
         values = values.copy() if np.may_share_memory(values, target) else values
-        rows = np.broadcast_to(values, key[0].shape + target.shape[1:])
-        for index, row in zip(
-            key[0].ravel().tolist(), rows.reshape(-1, *target.shape[1:]), strict=True
-        ):
+        row_shape = target.shape[1:]
+        rows = np.broadcast_to(values, key[0].shape + row_shape).reshape(-1, *row_shape)
+        for index, row in zip(key[0].ravel().tolist(), rows, strict=True):
             target[index] += row
     else:  # `add.at` is many times faster with one flat index than with a key
         cells = _cells_at(target.shape, key)

@@ -37,5 +37,6 @@ def _wide_quotient(a: Array, b: Array) -> Array | None:
     return quotient if -(2**23) < quotient.min() and quotient.max() < 2**23 else None
 
 
-def _on_host(*operands: Array) -> bool:
-    return all(isinstance(x, np.ndarray | np.generic | int | float) for x in operands)
+def _on_host(a: Array, b: Array) -> bool:
+    kinds = np.ndarray, np.generic, int, float
+    return isinstance(a, kinds) and isinstance(b, kinds)

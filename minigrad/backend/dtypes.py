@@ -59,9 +59,8 @@ def numpy_dtype(given: Any, otherwise: NumpyDtype) -> NumpyDtype:
         return otherwise
     if isinstance(given, dtype):
         return given.numpy
-    for python_type, meaning in (bool, bool_), (int, int64), (float, float64):
-        if given is python_type:
-            return meaning.numpy
+    if given is bool or given is int or given is float:
+        return np.dtype(np.int64 if given is int else given)
     raise TypeError(f"dtype must be a dtype such as torch.float32, not {given!r}")
 
 
@@ -77,15 +76,13 @@ def promote(a: NumpyDtype, b: NumpyDtype) -> NumpyDtype:
     return b if can_cast(a, b) else a
 
 
-def common_dtype(operands: Iterable[Any]) -> NumpyDtype:
+def common_dtype(values: Iterable[Any]) -> NumpyDtype:
     """The dtype for an op on these arrays and Python numbers.
 
     Arrays with dimensions decide. A 0-dim array, and after it a number, has a say only if it is
     of a higher kind: so a float64 scalar never widens a float32 vector.
     """
-    kinds: list[Any] = [
-        type(x) if isinstance(x, (int, float)) else (x.dtype, x.ndim > 0) for x in operands
-    ]
+    kinds: Any = [type(x) if isinstance(x, (int, float)) else (x.dtype, x.ndim > 0) for x in values]
     return common_of_kinds(_default, *kinds)
 
 

@@ -15,6 +15,8 @@ _SIZES = {1: "length", 2: "height, width"}
 
 def pair(name: str, value: Pair, n_dims: int = 2) -> tuple[int, ...]:
     """Turn one number for all directions, or one for each, into (height, width) or (length,)."""
+    if type(value) is int:
+        return (value,) * n_dims
     values = list(value) if isinstance(value, Sequence) else [value]
     if len(values) not in (1, n_dims):
         raise RuntimeError(f"{name} must be one integer, or {n_dims} of them, not {value!r}.")

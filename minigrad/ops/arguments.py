@@ -6,7 +6,7 @@ from typing import Any, SupportsIndex, TypeAlias, cast
 
 import numpy as np
 
-from minigrad.backend import NumpyDtype, Shape
+from minigrad.backend import NumpyDtype, Shape, remembered
 from minigrad.core import Tensor
 
 Number: TypeAlias = bool | int | float
@@ -67,14 +67,17 @@ def integers(values: tuple[Any, ...], what: str = "a size") -> tuple[int, ...]:
     """Read `*size`, which may be given as `2, 3` or as `(2, 3)`."""
     if len(values) == 1 and isinstance(values[0], (tuple, list)):
         values = tuple(values[0])
-    return tuple([value if type(value) is int else integer(value, what) for value in values])
+    for value in values:
+        if type(value) is not int:
+            return tuple([integer(each, what) for each in values])
+    return values
 
 
 def tuple_of(values: Any, what: str) -> tuple[int, ...]:
     """Read integers that must come in a tuple or a list, even if there is only one."""
-    if not isinstance(values, tuple | list):
+    if not isinstance(values, (tuple, list)):
         raise TypeError(f"{what} must be a tuple of integers, as in (2,) or (2, 3), not {values!r}")
-    return tuple([v if type(v) is int else integer(v, f"each of {what}") for v in values])
+    return integers((values,), f"each of {what}")
 
 
 def sequence_of(args: tuple[Any, ...], keyword: Any, what: str) -> tuple[int, ...]:
@@ -88,7 +91,11 @@ def sequence_of(args: tuple[Any, ...], keyword: Any, what: str) -> tuple[int, ..
 
 def new_shape(size: tuple[Any, ...], keyword: Any = None) -> Shape:
     """Read the size of a new tensor, given by position or as a keyword."""
-    shape = sequence_of(size, keyword, "the sizes")
+    return _possible(sequence_of(size, keyword, "the sizes"))
+
+
+@remembered
+def _possible(shape: Shape) -> Shape:
     if shape and min(shape) < 0:
         raise RuntimeError(f"a tensor cannot have a negative dimension, as in the size {shape}")
     if math.prod(shape) >= 2**60:
@@ -106,11 +113,11 @@ def dim_of(dim: Any, ndim: int) -> int:
 
 def dims_of(dims: Dims, ndim: int) -> tuple[int, ...]:
     """Several different dims, sorted. None, or none at all, means all of them."""
-    if dims is None:
-        return tuple(range(ndim))
-    if type(dims) is int and ndim:
-        return (dim_of(dims, ndim),)
-    given = integers((dims,), "a dim")
+    return _sorted_dims(() if dims is None else integers((dims,), "a dim"), ndim)
+
+
+@remembered
+def _sorted_dims(given: tuple[int, ...], ndim: int) -> tuple[int, ...]:
     chosen = sorted([dim_of(dim, ndim) for dim in given])
     if len(set(chosen)) < len(chosen):
         raise RuntimeError(f"the dims {given} name one dimension twice")
@@ -121,9 +128,9 @@ def number(value: Any) -> Number:
     """A Python number, from a number of any sort or a 0-dim tensor."""
     if type(value) is float or type(value) is int:
         return value
-    if isinstance(value, np.number | np.bool_):
+    if isinstance(value, (np.number, np.bool_)):
         value = value.item()
-    if isinstance(value, int | float):
+    if isinstance(value, (int, float)):
         return value
     if not isinstance(value, Tensor):
         raise TypeError(f"expected a real number, but got {value!r:.40}")

@@ -8,17 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import (
-    QUIET,
-    Array,
-    devices,
-    dtypes,
-    library_for,
-    library_of,
-    order_of,
-    to_device,
-)
-from minigrad.backend.arrays import assign, in_order
+from minigrad.backend import devices, dtypes, library_for, library_of, order_of, to_device
+from minigrad.backend.arrays import QUIET, Array, assign, in_order
 from minigrad.backend.dtypes import NumpyDtype
 from minigrad.backend.layout import broadcast
 from minigrad.core import Args, Clone, Linear, Tensor, apply, apply_in_place, copies, wrap
@@ -46,7 +37,21 @@ class ToCopy(Linear):
     def run(self, args: Args) -> Tensor:
         input, dtype, xp = args
         array = QUIET.copy().run(self.forward, input._array, dtype, xp)
-        return wrap(in_order(array, order_of(input._array) or range(array.ndim)))
+        order = order_of(input._array)
+        return wrap(in_order(array, order) if order else array)
+
+
+def converted(input: Tensor, dtype: dtypes.dtype) -> Tensor:
+    """The tensor itself if it has this dtype, or else a recorded copy."""
+    if input._array.dtype == dtype.numpy:
+        return input
+    return apply(ToCopy, input, dtype.numpy, library_of(input._array))
+
+
+def promoted(grad: Any, *operands: Any) -> list[Any]:
+    """For a rule on bare arrays: each in the dtype of the op, which NumPy might not choose."""
+    bare = np.ndarray, np.generic
+    return [x.astype(grad.dtype, copy=False) if isinstance(x, bare) else x for x in operands]
 
 
 @public
@@ -69,7 +74,7 @@ def to(
     for arg in args:
         if isinstance(arg, Tensor) and device is None and dtype is None:
             device, dtype = arg.device, arg.dtype
-        elif isinstance(arg, dtypes.dtype | type) and dtype is None:
+        elif isinstance(arg, (dtypes.dtype, type)) and dtype is None:
             dtype = arg  # type: ignore[assignment]
         elif device is None and (dtype is None or len(args) == 1):
             device = arg
@@ -115,7 +120,7 @@ def copy_(input: Tensor, other: Operand, non_blocking: bool = False) -> Tensor:
     tensor([[1., 2.],
             [1., 2.]])
     """
-    src = wrap(np.asarray(other)) if isinstance(other, int | float) else other
+    src = wrap(np.asarray(other)) if isinstance(other, (int, float)) else other
     check_tensor(src, "the source of copy_")
     shape, given = input._array.shape, src._array.shape
     if given != shape and broadcast(shape, given) != shape:
@@ -176,10 +181,8 @@ clone.__module__ = detach.__module__ = __name__  # where `pickle` looks for them
 
 
 class CopyMethods:
-    clone, contiguous = clone, contiguous
-    copy_, detach = copy_, detach
-    fill_, to = fill_, to
-    zero_ = zero_
+    clone, contiguous, detach, to = clone, contiguous, detach, to
+    copy_, fill_, zero_ = copy_, fill_, zero_
 
     def cpu(self: Any) -> Tensor:
         """`to("cpu")`.
@@ -188,7 +191,7 @@ class CopyMethods:
         >>> x.cpu() is x
         True
         """
-        return to(self, devices.CPU)
+        return apply(ToCopy, self, self._array.dtype, np) if self.is_cuda else self
 
     def cuda(
         self: Any, device: devices.DeviceLike | None = None, non_blocking: builtins.bool = False
@@ -209,7 +212,7 @@ class CopyMethods:
 
     def half(self: Any) -> Tensor:
         """`to(torch.float16)`."""
-        return to(self, dtypes.float16)
+        return converted(self, dtypes.float16)
 
     def float(self: Any) -> Tensor:
         """`to(torch.float32)`.
@@ -217,7 +220,7 @@ class CopyMethods:
         >>> torch.tensor([True, False]).float()
         tensor([1., 0.])
         """
-        return to(self, dtypes.float32)
+        return converted(self, dtypes.float32)
 
     def double(self: Any) -> Tensor:
         """`to(torch.float64)`.
@@ -225,19 +228,19 @@ class CopyMethods:
         >>> torch.ones(2).double()
         tensor([1., 1.], dtype=torch.float64)
         """
-        return to(self, dtypes.float64)
+        return converted(self, dtypes.float64)
 
     def byte(self: Any) -> Tensor:
         """`to(torch.uint8)`."""
-        return to(self, dtypes.uint8)
+        return converted(self, dtypes.uint8)
 
     def char(self: Any) -> Tensor:
         """`to(torch.int8)`."""
-        return to(self, dtypes.int8)
+        return converted(self, dtypes.int8)
 
     def short(self: Any) -> Tensor:
         """`to(torch.int16)`."""
-        return to(self, dtypes.int16)
+        return converted(self, dtypes.int16)
 
     def int(self: Any) -> Tensor:
         """`to(torch.int32)`.
@@ -245,7 +248,7 @@ class CopyMethods:
         >>> torch.tensor([1.9, -1.9]).int()
         tensor([ 1, -1], dtype=torch.int32)
         """
-        return to(self, dtypes.int32)
+        return converted(self, dtypes.int32)
 
     def long(self: Any) -> Tensor:
         """`to(torch.int64)`.
@@ -253,8 +256,8 @@ class CopyMethods:
         >>> torch.tensor([1.9, -1.9]).long()
         tensor([ 1, -1])
         """
-        return to(self, dtypes.int64)
+        return converted(self, dtypes.int64)
 
     def bool(self: Any) -> Tensor:
         """`to(torch.bool)`."""
-        return to(self, dtypes.bool_)
+        return converted(self, dtypes.bool_)

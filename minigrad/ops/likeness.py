@@ -24,7 +24,7 @@ def also_saving(result: Tensor, /, **tensors: Tensor | None) -> Tensor:
 
 def has_channels_last(images: Array) -> bool:
     """Whether the strides are those of a batch after `permute(0, 3, 1, 2)`, or a part of one."""
-    if images.ndim != 4 or not images.size or not images.strides[1]:
+    if images.ndim != 4 or not images.size or not 0 < images.strides[1] <= images.strides[3]:
         return False
     spanned = 0  # by the dims inside this one
     for dim in reversed(CHANNELS_LAST):
@@ -44,5 +44,7 @@ def laid_out(result: Tensor, order: Sequence[int]) -> Tensor:
 
 def channels_like(result: Tensor, *inputs: Tensor) -> Tensor:
     """Images keep their channels last. That decides which `view` works, and what dropout drops."""
-    is_last = result.ndim == 4 and any(has_channels_last(x._array) for x in inputs)
-    return laid_out(result, CHANNELS_LAST) if is_last else result
+    for input in inputs:
+        if has_channels_last(input._array) and result.ndim == 4:
+            return laid_out(result, CHANNELS_LAST)
+    return result

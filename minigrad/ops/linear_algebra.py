@@ -43,7 +43,7 @@ def _check_matrices(input: Tensor, op: str, square: bool = True) -> None:
 
 
 class Inverse(Op):
-    label = "LinalgInvExBackward0"
+    label, plain_rules = "LinalgInvExBackward0", True
 
     def forward(self, input: Array) -> Array:
         return to_device(_on_host(np.linalg.inv, input), self.xp)
@@ -136,11 +136,8 @@ def solve(A: Tensor, B: Tensor, *, left: bool = True) -> Tensor:
     check_tensor(B, "B")
     check_same_dtype("solve", A, B)
     vectors = B.ndim == 1 or B.shape == A.shape[:-1]
-    if (
-        not B.ndim
-        or (vectors and not left)
-        or B.shape[-2 if left and not vectors else -1] != A.shape[-1]
-    ):
+    fits = B.ndim and B.shape[-2 if left and not vectors else -1] == A.shape[-1]
+    if not fits or (vectors and not left):
         raise RuntimeError(
             f"cannot solve {'AX' if left else 'XA'} = B for an A of shape {tuple(A.shape)} and a B "
             f"of shape {tuple(B.shape)}"
@@ -220,11 +217,9 @@ def singular_value_decomposition(
 ) -> tuple[Tensor, Tensor, Tensor]:
     _check_matrices(input, "svd", square=False)
     factors = _on_host(np.linalg.svd, input._array, full_matrices=full_matrices)
-    kinds = LeftVectors, SingularValues, RightVectors
-    u, s, vh = (
-        apply(kind, input, input._from_host(x)) for kind, x in zip(kinds, factors, strict=True)
-    )
-    return u, s, vh
+    u, s, vh = map(input._from_host, factors)
+    u, s = apply(LeftVectors, input, u), apply(SingularValues, input, s)
+    return u, s, apply(RightVectors, input, vh)
 
 
 @public

@@ -31,4 +31,4 @@ def _return_type(op: str, fields: tuple[str, ...]) -> Any:
 
 
 def named_result(op: str, **fields: Tensor) -> Any:
-    return _return_type(op, tuple(fields))(**fields)
+    return _return_type(op, tuple(fields))(*fields.values())

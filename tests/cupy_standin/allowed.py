@@ -87,6 +87,7 @@ METHODS = {
     "__dlpack_device__": "",
     "astype": "dtype, order='K', *, copy=True",
     "copy": "order='C'",
+    "clip": "low, high, /",
     "fill": "value, /",
     "get": "",
     "item": "",

@@ -5,18 +5,21 @@ import pytest
 
 import minigrad as torch
 from minigrad.backend import arrays, division
-from minigrad.ops.random.stream import after_swaps
+from minigrad.ops.random.stream import swap_ahead
 
 
 @pytest.mark.parametrize("seed", range(20))
 def test_swaps_without_a_loop(seed):
-    rng, n = np.random.default_rng(seed), seed * 7 + 1
+    rng, turns = np.random.default_rng(seed), seed * 70 + 1
+    n = turns + rng.choice([0, 1, 3000])
     reach = rng.choice([2, 5, n])  # near partners make long chains
-    partners = np.minimum(np.arange(n) + rng.integers(0, reach, n), n - 1).astype(np.int64)
-    order = list(range(n))
-    for i, j in enumerate(partners):
-        order[i], order[j] = order[j], order[i]
-    assert after_swaps(partners).tolist() == order
+    steps = np.minimum(rng.integers(0, reach, turns), n - 1 - np.arange(turns))
+    values = rng.permutation(n).astype(np.int64)
+    wanted = values.tolist()
+    for i, step in enumerate(steps):
+        wanted[i], wanted[i + step] = wanted[i + step], wanted[i]
+    swap_ahead(values, steps)
+    assert values.tolist() == wanted
 
 
 @pytest.mark.parametrize("largest", [True, False])

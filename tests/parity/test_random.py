@@ -86,6 +86,7 @@ def test_bit_for_bit(code, dtype):
         "torch.randperm(0)",
         "torch.randperm(1)",
         "torch.randperm(1000)",
+        "torch.randperm(40000)",
         "torch.bernoulli(w)",
     ],
 )

@@ -30,15 +30,19 @@ class Blend:
         return Blend(self.new_size, self.old_size, self.targets, self.sources, self.weights)
 
     @cached_property
-    def rounds(self) -> list[tuple[Array, Array]]:
-        """Pairs of sources and weights: every target's first term, then its second, and so on."""
+    def rounds(self) -> list[tuple[Array, Array, Array]]:
+        """Every target's first term, then its second, and so on.
+
+        A round has the sources, the weights unless all are 1, and the targets that are done.
+        """
         order = np.argsort(self.targets, kind="stable")
         targets = self.targets[order]
         turns = np.arange(len(targets)) - np.searchsorted(targets, targets)
         shape = turns.max(initial=0) + 1, self.new_size
         sources, weights = np.zeros(shape, np.int64), np.zeros(shape)
         sources[turns, targets], weights[turns, targets] = self.sources[order], self.weights[order]
-        return list(zip(sources, weights, strict=True))
+        rows = zip(sources, weights, strict=True)
+        return [(s, None if (w == 1).all() else w, np.flatnonzero(w == 0)) for s, w in rows]
 
 
 def blend(old_size: int, sources: Array, weights: Array) -> Blend:
@@ -73,19 +77,18 @@ def resample(input: Tensor, blends: list[Blend]) -> Tensor:
 
 
 class Resample(Linear):
-    widens_half = True
+    plain_rules = widens_half = True
 
     def forward(self, input: Array, dim: int, blend: Blend) -> Array:
-        total = None
-        for sources, weights in blend.rounds:
-            term = self.xp.take(input, to_device(sources, self.xp), axis=dim)
-            if not weights.all():  # some targets have no more terms, and 0 * inf would be NaN
-                term.swapaxes(0, dim)[to_device(np.flatnonzero(weights == 0), self.xp)] = 0
-            if weights.min(initial=1) < weights.max(initial=1):
-                column = weights.astype(input.dtype).reshape(-1, *[1] * (input.ndim - dim - 1))
-                term *= to_device(column, self.xp)
+        total, column = None, (-1, *[1] * (input.ndim - dim - 1))
+        for sources, weights, done in blend.rounds:
+            term = self.xp.take(input, to_device(sources, self.xp), dim)
+            if done.size:  # their weight is 0, but 0 * inf would be NaN
+                term.swapaxes(0, dim)[to_device(done, self.xp)] = 0
+            if weights is not None:
+                term *= to_device(weights.astype(input.dtype).reshape(column), self.xp)
             total = term if total is None else self.xp.add(total, term, out=total)
         return total
 
     def d_input(self, grad: Tensor, dim: int, blend: Blend) -> Tensor:
-        return apply(Resample, grad, dim, blend.transposed)
+        return self.use(Resample, grad, dim, blend.transposed)

@@ -20,12 +20,11 @@ class Windows(NamedTuple):
     dilation: Sizes  # how far apart the kernel's cells are
     grid: Sizes  # how many placements there are
 
+    @remembered
     def padded(self, shape: Shape) -> Shape:
         """The shape of a batch of images once every window fits."""
-        sizes = [
-            max(p + n, (g - 1) * s + (k - 1) * d + 1)
-            for n, k, s, p, d, g in zip(*self, strict=True)
-        ]
+        dims = zip(*self, strict=True)
+        sizes = [max(p + n, (g - 1) * s + (k - 1) * d + 1) for n, k, s, p, d, g in dims]
         return (*shape[:2], *sizes)
 
     @property
@@ -43,23 +42,21 @@ class Windows(NamedTuple):
 
     def view(self, padded: Array) -> Array:
         """What each cell of the kernel sees, as (channel, *kernel, image, *grid). It is no copy."""
-        image, channel, *pixel = layout_of(padded).strides
+        return strided(cells_of(padded), self._layout_over(layout_of(padded)))
+
+    @remembered
+    def _layout_over(self, padded: Layout) -> Layout:
+        (images, channels, *_), (image, channel, *pixel), _ = padded
         cell = [step * d for step, d in zip(pixel, self.dilation, strict=True)]
         place = [step * s for step, s in zip(pixel, self.stride, strict=True)]
-        shape = (padded.shape[1], *self.kernel, len(padded), *self.grid)
-        return strided(cells_of(padded), Layout(shape, (channel, *cell, image, *place)))
+        return Layout((channels, *self.kernel, images, *self.grid), (channel, *cell, image, *place))
 
 
 @remembered
 def windows_over(
-    image: Sizes,
-    kernel: Sizes,
-    stride: Sizes,
-    padding: Sizes,
-    dilation: Sizes = (1, 1),
-    ceil_mode: bool = False,
+    image: Sizes, kernel: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil: bool = False
 ) -> Windows:
-    """As many windows as fit. With `ceil_mode`, the last may hang over the edge."""
+    """As many windows as fit. With `ceil`, the last may hang over the edge."""
     if min(*kernel, *stride, *dilation) < 1 or min(padding) < 0:
         raise RuntimeError(
             f"the kernel size {kernel}, stride {stride} and dilation {dilation} must be positive, "
@@ -68,7 +65,7 @@ def windows_over(
     grid = []
     for n, k, s, p, d in zip(image, kernel, stride, padding, dilation, strict=True):
         room = n + 2 * p - (k - 1) * d - 1
-        one_more = ceil_mode and room % s and (room // s + 1) * s < n + p  # it starts in the image
+        one_more = ceil and room % s and (room // s + 1) * s < n + p  # it starts in the image
         grid.append(room // s + 1 + bool(one_more))
     if min(grid) < 1:
         raise RuntimeError(

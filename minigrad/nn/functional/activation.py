@@ -18,7 +18,7 @@ from minigrad.ops.likeness import also_saving
 from minigrad.ops.pointwise.activations import Gate, Sigmoid
 from minigrad.ops.pointwise.error_function import error_function
 from minigrad.ops.pointwise.exp_log import Exp
-from minigrad.ops.pointwise.masking import Where
+from minigrad.ops.pointwise.masking import Only, Where
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -48,10 +48,10 @@ class LeakyRelu(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, slope: float) -> Array:
-        return self.xp.clip(input, -math.inf, 0) * slope + self.xp.clip(input, 0, math.inf)
+        return input.clip(-math.inf, 0) * slope + input.clip(0, math.inf)
 
     def d_input(self, grad: Tensor, input: Tensor, slope: float) -> Tensor:
-        return self.use(Gate, grad, input <= 0) * slope + self.use(Gate, grad, input)
+        return self.use(Only, grad, input <= 0) * slope + self.use(Gate, grad, input)
 
 
 @tensor_op
@@ -65,11 +65,11 @@ class Elu(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, alpha: float) -> Array:
-        below = self.xp.expm1(self.xp.clip(input, -math.inf, 0)) * alpha
-        return below + self.xp.clip(input, 0, math.inf)
+        below = self.xp.expm1(input.clip(-math.inf, 0)) * alpha
+        return below + input.clip(0, math.inf)
 
     def d_input(self, grad: Tensor, input: Tensor, alpha: float) -> Tensor:
-        below = self.use(Gate, grad, input <= 0) * alpha * self.use(Exp, input.clip(-math.inf, 0))
+        below = self.use(Only, grad, input <= 0) * alpha * self.use(Exp, input.clip(-math.inf, 0))
         return below + self.use(Gate, grad, input)
 
 
@@ -102,7 +102,7 @@ class Softplus(Elementwise):
 
     def forward(self, input: Array, beta: float, threshold: float) -> Array:
         scaled = input * beta
-        smooth = self.xp.clip(scaled, 0, math.inf) + self.xp.log1p(self.xp.exp(-abs(scaled)))
+        smooth = scaled.clip(0, math.inf) + self.xp.log1p(self.xp.exp(-abs(scaled)))
         return self.xp.where(scaled > threshold, input, smooth / beta)
 
     def d_input(self, grad: Tensor, input: Tensor, beta: float, threshold: float) -> Tensor:
@@ -120,7 +120,7 @@ class LogSigmoid(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array) -> Array:
-        return self.xp.clip(input, -math.inf, 0) - self.xp.log1p(self.xp.exp(-abs(input)))
+        return input.clip(-math.inf, 0) - self.xp.log1p(self.xp.exp(-abs(input)))
 
     def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
         return grad * self.use(Sigmoid, -input)
@@ -184,7 +184,7 @@ class Hardtanh(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, low: float, high: float) -> Array:
-        return self.xp.clip(input, low, high)
+        return input.clip(low, high)
 
     def d_input(self, grad: Tensor, input: Tensor, low: float, high: float) -> Tensor:
         return self.use(Gate, grad, ~((input <= low) | (input >= high)))

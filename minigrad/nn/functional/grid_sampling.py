@@ -37,9 +37,8 @@ def grid_sample(
 
     def neighbours(points: Tensor, size: int) -> list[tuple[Tensor, Tensor]]:
         """Along one axis, the pixels that each point draws on, and their weights."""
-        place = (
-            (points + 1) * ((size - 1) / 2) if align_corners else (points + 1) * (size / 2) - 0.5
-        )
+        step, start = ((size - 1) / 2, 0) if align_corners else (size / 2, -0.5)
+        place = (points + 1) * step + start
         place = place.clamp(0, size - 1) if padding_mode == "border" else place
         low = place.round() if mode == "nearest" else place.floor()
         pairs = [(low, 1 - (place - low)), (low + 1, place - low)]

@@ -8,11 +8,12 @@ import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend import Array, Shape, broadcast, dtypes
-from minigrad.core import no_grad, renamed, wrap
+from minigrad.core import library_of_all, renamed, wrap
 from minigrad.core.advanced.out import write_out
 from minigrad.nn.functional._fused import Kernel
 from minigrad.ops.arguments import Dims, check_floating, check_tensor
 from minigrad.ops.likeness import CHANNELS_LAST, also_saving, channels_like, laid_out
+from minigrad.ops.reduction.common import count_of
 from minigrad.ops.shape.reshaping import reshape_temporary
 from minigrad.ops.spellings import public, tensor_op
 
@@ -44,7 +45,8 @@ def rms_norm(
     _check_parameters("rms_norm", input, tuple(normalized_shape), weight=weight)
     if eps is None:
         eps = float(np.finfo(np.float64 if input.dtype == dtypes.float64 else np.float32).eps)
-    kernel = Normalize("MulBackward0", rows, (1,), (1, rows[1]), eps, centre=False)
+    kernel = Normalize("MulBackward0", rows, (1,), (1, rows[1]), eps)
+    kernel.centre = False
     return channels_like(kernel.compute(input, weight, None)[0], input)
 
 
@@ -111,11 +113,11 @@ def batch_norm(
     kernel.unsaved = ("bias",)
     result = also_saving(kernel.compute(input, weight, bias)[0], **running)
     if running_mean is not None and running_var is not None and count:
+        library_of_all([input, running_mean, running_var])
         unbiased = kernel.variance * (count / (count - 1))
-        with no_grad():
-            for old, new in (running_mean, kernel.mean), (running_var, unbiased):
-                old.data.copy_(old * (1 - momentum) + wrap(new).view(channels) * momentum)
-    if input.ndim == 4 and not input.is_contiguous() and _is_packed_last(input):
+        for old, new in (running_mean, kernel.mean), (running_var, unbiased):
+            old.data.mul_(1 - momentum).add_(wrap(new.reshape(channels)), alpha=momentum)
+    if not input.is_contiguous() and input.is_contiguous("channels_last"):
         return laid_out(result, CHANNELS_LAST)
     return channels_like(result, input)
 
@@ -129,28 +131,27 @@ def normalize(
     return result if out is None else write_out(out, result)
 
 
-def _is_packed_last(images: Tensor) -> bool:
-    return bool(images._array.transpose(CHANNELS_LAST).flags.c_contiguous)
-
-
-def _as_rows(op: str, input: Tensor, shape: Shape) -> tuple[int, int]:
-    if not shape or input.shape[-len(shape) :] != shape:
-        raise RuntimeError(f"{op} needs a shape that ends in {shape}, not {tuple(input.shape)}.")
-    return math.prod(input.shape[: -len(shape)]), math.prod(shape)
+def _as_rows(op: str, input: Tensor, last: Shape) -> tuple[int, int]:
+    shape = input._array.shape
+    if not last or shape[-len(last) :] != last:
+        raise RuntimeError(f"{op} needs a shape that ends in {last}, not {shape}.")
+    return math.prod(shape[: -len(last)]), math.prod(last)
 
 
 def _as_channels(op: str, input: Tensor) -> tuple[int, int, int]:
     if input.ndim < 2:
         raise RuntimeError(f"{op} needs (batch, channels, ...), but got {tuple(input.shape)}.")
-    return input.shape[0], input.shape[1], math.prod(input.shape[2:])
+    batch, channels, *rest = input._array.shape
+    return batch, channels, math.prod(rest)
 
 
 def _check_parameters(op: str, input: Tensor, shape: Shape, **given: Tensor | None) -> None:
-    allowed = input.dtype, dtypes.float32 if input.dtype == dtypes.float16 else input.dtype
+    own = input._array.dtype
+    allowed = own, np.float32 if own == np.float16 else own
     for name, tensor in given.items():
         if tensor is not None:
             check_tensor(tensor, name)
-            if tensor.shape != shape or tensor.dtype not in allowed:
+            if tensor._array.shape != shape or tensor._array.dtype not in allowed:
                 raise RuntimeError(
                     f"For an input of shape {tuple(input.shape)} and dtype {input.dtype}, {op} "
                     f"needs a {name} of shape {shape} and that dtype, but got "
@@ -160,23 +161,15 @@ def _check_parameters(op: str, input: Tensor, shape: Shape, **given: Tensor | No
 
 
 class Normalize(Kernel):
-    """See the input as `shape`, normalize over `dims`, and see the parameters as `weight_shape`."""
+    """See the input as `shape`, normalize over `dims`, and see the parameters as `weights`."""
 
     mean: Array  # the statistics of the last input, which batch norm wants to know
     variance: Array
+    centre = True  # whether the mean is taken away
 
-    def __init__(
-        self,
-        label: str,
-        shape: Shape,
-        dims: Shape,
-        weight_shape: Shape,
-        eps: float,
-        centre: bool = True,
-    ) -> None:
-        self.label, self.shape, self.dims, self.weight_shape = label, shape, dims, weight_shape
-        self.eps, self.centre = eps, centre
-        self.count = math.prod(shape[dim] for dim in dims)
+    def __init__(self, label: str, shape: Shape, dims: Shape, weights: Shape, eps: float) -> None:
+        self.label, self.shape, self.dims, self.weight_shape = label, shape, dims, weights
+        self.eps, self.count = eps, count_of(shape, dims)
 
     def formula(self, input: Tensor, weight: Tensor | None, bias: Tensor | None) -> list[Tensor]:
         # The squares in a variance soon overflow float16.
@@ -238,6 +231,6 @@ def cosine_similarity(x1: Tensor, x2: Tensor, dim: int = 1, eps: float = 1e-8) -
     """The cosine of the angle between vectors along `dim`. The two inputs broadcast."""
     check_tensor(x1, "x1")
     check_tensor(x2, "x2")
-    shape = broadcast(x1.shape, x2.shape)
+    shape = broadcast(x1._array.shape, x2._array.shape)
     first, second = (normalize(x.expand(shape), dim=dim, eps=eps) for x in (x1, x2))
     return (first * second).sum(dim)

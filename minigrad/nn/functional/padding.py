@@ -1,12 +1,13 @@
 """Padding: a border around the last dimensions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from minigrad._tensor import Tensor
-from minigrad.backend.arrays import Array, add_at, to_device
+from minigrad.backend import Array, Shape, remembered, to_device
+from minigrad.backend.arrays import add_at
 from minigrad.core import Args, Linear, apply, renamed
 from minigrad.ops.arguments import integers
 from minigrad.ops.likeness import also_saving, channels_like
@@ -35,71 +36,85 @@ def pad(
     tensor([[3, 2, 1, 2, 3, 2]])
     """
     sizes = integers((pad,))
-    n_dims = len(sizes) // 2
-    if len(sizes) % 2 or n_dims > input.ndim:
-        raise RuntimeError(f"pad takes two widths for each of up to {input.ndim} dims, not {pad}.")
     if mode not in _LABELS:
         raise NotImplementedError(f"mode must be one of {list(_LABELS)}, but got {mode!r}.")
     if mode != "constant" and value:
         raise RuntimeError(f"mode={mode!r} copies from the input, and takes no value.")
-    if mode != "constant" and input.ndim - n_dims not in (1, 2):
+    added, removed = _widths(input._array.shape, sizes, mode)
+    if mode == "circular":  # it wraps around what is left; the others copy from the whole
+        return renamed(apply(Pad, _cropped(input, removed), added, mode, 0), _LABELS[mode])
+    result = apply(Pad, input, added, mode, value or 0)
+    if min(sizes, default=0) < 0:
+        result = _cropped(result, removed).clone()
+    renamed(result, _LABELS[mode].format(len(sizes) // 2))
+    return channels_like(also_saving(result, input=None if mode == "constant" else input), input)
+
+
+@remembered
+def _widths(shape: Shape, sizes: tuple[int, ...], mode: str) -> tuple[Widths, Widths]:
+    """How much is added, and how much is removed."""
+    others = len(shape) - len(sizes) // 2
+    if len(sizes) % 2 or others < 0:
+        raise RuntimeError(
+            f"pad takes two widths for each of up to {len(shape)} dims, not {sizes}."
+        )
+    if mode != "constant" and others not in (1, 2):
         raise NotImplementedError(
             f"mode={mode!r} pads all dimensions after (channels) or (batch, channels), but got "
-            f"{pad} for shape {tuple(input.shape)}. Use unsqueeze, or add widths of 0."
+            f"{sizes} for shape {shape}. Use unsqueeze, or add widths of 0."
         )
-    pairs = list(zip(sizes[::2], sizes[1::2], strict=True))
-    widths = [(0, 0)] * (input.ndim - n_dims) + pairs[::-1]
-    if mode == "circular":  # it wraps around what is left; the others copy from the whole
-        input = _cropped(input, widths)
-    for size, pair in zip(input.shape, widths, strict=True):
-        most = {"reflect": size - 1, "circular": size}.get(mode)
-        if most is not None and max(pair) > max(most, 0):
-            raise RuntimeError(f"mode={mode!r} can add at most {most} to a size of {size}: {pad}.")
+    widths = [(0, 0)] * others + list(zip(sizes[-2::-2], sizes[::-2], strict=True))
     added = tuple((max(before, 0), max(after, 0)) for before, after in widths)
-    result = apply(Pad, input, added, mode, value or 0)
-    if mode != "circular" and min(sizes, default=0) < 0:
-        result = _cropped(result, widths).clone()
-    renamed(result, _LABELS[mode].format(n_dims))
-    also_saving(result, input=input if mode in ("reflect", "replicate") else None)
-    return result if mode == "circular" else channels_like(result, input)
+    removed = tuple((max(-before, 0), max(-after, 0)) for before, after in widths)
+    for size, wide, cut in zip(shape, added, removed, strict=True):
+        most = {"reflect": size - 1, "circular": size - sum(cut)}.get(mode)
+        if most is not None and max(wide) > max(most, 0):
+            raise RuntimeError(
+                f"mode={mode!r} can add at most {most} to a size of {size}: {sizes}."
+            )
+    return added, removed
 
 
-def _cropped(input: Tensor, widths: list[tuple[int, int]]) -> Tensor:
+def _cropped(input: Tensor, widths: Widths) -> Tensor:
     for dim, (before, after) in enumerate(widths):
-        if before < 0 or after < 0:
-            kept = input.shape[dim] + min(before, 0) + min(after, 0)
-            input = input.narrow(dim, max(-before, 0), kept)
+        if before or after:
+            input = input.narrow(dim, before, input.shape[dim] - before - after)
     return input
 
 
-def _inside(padded: Array, widths: Widths) -> tuple[slice, ...]:
-    dims = zip(padded.shape, widths, strict=True)
+@remembered
+def _inside(shape: Shape, widths: Widths) -> tuple[slice, ...]:
+    dims = zip(shape, widths, strict=True)
     return tuple(slice(before, n - after) for n, (before, after) in dims)
 
 
-def _copies(padded: Array, widths: Widths, mode: str, xp: Any) -> Iterator[tuple[Array, ...]]:
-    """For each dimension: a view with it first, where its border is, and what that is a copy of."""
+@remembered
+def _copies(shape: Shape, widths: Widths, mode: str) -> list[tuple[int, Array, Array]]:
+    """For each padded dimension: its number, where its border is, and what that is a copy of."""
+    found = []
     for dim, (before, after) in enumerate(widths):
         if mode != "constant" and (before or after):
-            places = np.arange(padded.shape[dim], dtype=np.int64)
-            inner = places[before : len(places) - after]
+            places = np.arange(shape[dim], dtype=np.int64)
             how: Any = {"reflect": "reflect", "replicate": "edge", "circular": "wrap"}[mode]
-            sources = np.pad(inner, (before, after), how)
-            border = places[sources != places]
-            yield padded.swapaxes(0, dim), to_device(border, xp), to_device(sources[border], xp)
+            sources = np.pad(places[before : shape[dim] - after], (before, after), how)
+            found.append((dim, places[sources != places], sources[sources != places]))
+    return found
 
 
 class Pad(Linear):
+    plain_rules = True
+
     def forward(self, input: Array, widths: Widths, mode: str, value: float) -> Array:
-        shape = tuple(n + sum(sides) for n, sides in zip(input.shape, widths, strict=True))
+        shape = tuple([n + sum(sides) for n, sides in zip(input.shape, widths, strict=True)])
         padded = self.xp.full(shape, float(value), dtype=input.dtype)
-        padded[_inside(padded, widths)] = input
-        for rows, border, sources in _copies(padded, widths, mode, self.xp):
-            rows[border] = rows[sources]
+        padded[_inside(shape, widths)] = input
+        for dim, border, sources in _copies(shape, widths, mode):
+            rows = padded.swapaxes(0, dim)
+            rows[to_device(border, self.xp)] = rows[to_device(sources, self.xp)]
         return padded
 
     def d_input(self, grad: Tensor, widths: Widths, mode: str) -> Tensor:
-        return apply(Unpad, grad, widths, mode)
+        return self.use(Unpad, grad, widths, mode)
 
     def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
         return apply(Pad, tangents[0], args[1], args[2], 0)  # the value is constant
@@ -110,9 +125,10 @@ class Unpad(Linear):
 
     def forward(self, input: Array, widths: Widths, mode: str) -> Array:
         padded = input if mode == "constant" else input.copy()
-        for rows, border, sources in _copies(padded, widths, mode, self.xp):
-            add_at(rows, (sources,), rows[border])
-        return padded[_inside(padded, widths)].copy()
+        for dim, border, sources in _copies(input.shape, widths, mode):
+            rows = padded.swapaxes(0, dim)
+            add_at(rows, to_device(sources, self.xp), rows[to_device(border, self.xp)])
+        return padded[_inside(input.shape, widths)].copy()
 
     def d_input(self, grad: Tensor, widths: Widths, mode: str) -> Tensor:
         return apply(Pad, grad, widths, mode, 0)

@@ -33,8 +33,9 @@ def max_pool1d(
     check_images("max_pool1d", input, n_dims=1)
     kernel, step = _kernel_and_stride(kernel_size, stride, 1)
     padding, dilation = (0, *pair("padding", padding, 1)), (1, *pair("dilation", dilation, 1))
-    options = (1, *kernel), (1, *step), padding, dilation, ceil_mode, return_indices
-    rows = max_pool2d(input.contiguous().unsqueeze(-2), *options)
+    row = input.contiguous().unsqueeze(-2)  # a signal is an image with one row
+    windows = _pooling_windows(row, (1, *kernel), (1, *step), padding, dilation, ceil_mode)
+    rows = _max_pool(row, windows, return_indices)
     return tuple(part.squeeze(-2) for part in rows) if return_indices else rows.squeeze(-2)
 
 
@@ -57,6 +58,10 @@ def max_pool2d(
     kernel, step = _kernel_and_stride(kernel_size, stride)
     padding, dilation = pair("padding", padding), pair("dilation", dilation)
     windows = _pooling_windows(input, kernel, step, padding, dilation, ceil_mode)
+    return _max_pool(input, windows, return_indices)
+
+
+def _max_pool(input: Tensor, windows: Windows, return_indices: bool) -> Any:
     largest, places = _largest(input._array, windows)
     result = also_saving(apply(Pick, input, wrap(places), wrap(largest)), input=input)
     if not return_indices:
@@ -83,15 +88,11 @@ def avg_pool2d(
     kernel, step = _kernel_and_stride(kernel_size, stride)
     windows = _pooling_windows(input, kernel, step, pair("padding", padding), (1, 1), ceil_mode)
     counted = "nothing" if divisor_override else "padding" if count_include_pad else "pixels"
-    blends = [
-        _window_averages(n, k, s, p, count, counted)
-        for n, k, s, p, _, count in zip(*windows, strict=True)
-    ]
+    sizes = zip(*windows, strict=True)
+    blends = [_window_averages(n, k, s, p, count, counted) for n, k, s, p, _, count in sizes]
     result = resample(input, blends)
-    result = renamed(
-        result / divisor_override if divisor_override else result, "AvgPool2DBackward0"
-    )
-    return channels_like(also_saving(result, input=input), input)
+    result = result / divisor_override if divisor_override else result
+    return channels_like(also_saving(renamed(result, "AvgPool2DBackward0"), input=input), input)
 
 
 @functools.lru_cache
@@ -107,11 +108,11 @@ def adaptive_avg_pool2d(input: Tensor, output_size: int | Sequence[int | None]) 
     """Average over windows chosen to give `output_size`, in which None keeps the input's size."""
     check_images("adaptive_avg_pool2d", input)
     check_floating(input, "adaptive_avg_pool2d", NotImplementedError)
-    old = input.shape[-2:]
+    old = input._array.shape[-2:]
     asked = output_size if isinstance(output_size, Sequence) else [output_size] * 2
     new = [n if size is None else size for n, size in zip(old, asked, strict=False)]
     if len(asked) != 2 or min(new) < 0 or 0 in old:
-        raise RuntimeError(f"Images of size {tuple(old)} cannot be pooled to {output_size}.")
+        raise RuntimeError(f"Images of size {old} cannot be pooled to {output_size}.")
     if new == [1, 1]:
         return input.mean((-2, -1), keepdim=True)
     result = resample(input, [equal_shares(*sizes) for sizes in zip(old, new, strict=True)])
@@ -128,7 +129,7 @@ def _pooling_windows(
     input: Tensor, kernel: Sizes, stride: Sizes, padding: Sizes, dilation: Sizes, ceil_mode: bool
 ) -> Windows:
     windows = windows_over(input._array.shape[-2:], kernel, stride, padding, dilation, ceil_mode)
-    if any(2 * p > k for p, k in zip(padding, kernel, strict=True)):
+    if 2 * padding[0] > kernel[0] or 2 * padding[1] > kernel[1]:
         raise RuntimeError(f"the padding {padding} may be at most half of the kernel size {kernel}")
     return windows
 
@@ -155,22 +156,22 @@ def _largest(images: Array, windows: Windows) -> tuple[Array, Array]:
 
 def _places(winner: Array, windows: Windows) -> Array:
     """From the number of a cell in each window to a position in the flattened images."""
-    xp, (height, width) = library_of(winner), windows.image
+    xp, area = library_of(winner), math.prod(windows.image)
     rows, columns = (to_device(table, xp) for table in _pixel_tables(windows))
     if any(windows.padding):
         down, across = (xp.arange(count, dtype="int64") for count in windows.grid)
         i, j = winner // windows.kernel[1], winner % windows.kernel[1]
-        places = rows[down[:, None], i] * width + columns[across, j]
+        places = rows[down[:, None], i] + columns[across, j]
     else:  # every window is the first one, shifted
-        places = xp.take((rows[0, :, None] * width + columns[0]).ravel(), winner)
-        places += rows[:, :1] * width + columns[:, 0]
-    places += xp.arange(len(winner), dtype="int64").reshape(-1, 1, 1) * (height * width)
+        places = xp.take(rows[0, :, None] + columns[0], winner)
+        places += rows[:, :1] + columns[:, 0]
+    places += xp.arange(0, len(winner) * area, area or 1, dtype="int64").reshape(-1, 1, 1)
     return places
 
 
 @functools.lru_cache
 def _pixel_tables(windows: Windows) -> list[Array]:
-    """For each direction, the pixel under each window's each cell.
+    """For each window's each cell: where its row starts in the image, and which column it is in.
 
     Padding wins only in a window of nothing but -inf, and then stands for the first real pixel.
     """
@@ -178,19 +179,19 @@ def _pixel_tables(windows: Windows) -> list[Array]:
     for n, k, s, p, d, count in zip(*windows, strict=True):
         pixels = np.arange(count, dtype=np.int64)[:, None] * s - p + np.arange(k) * d
         tables.append(np.minimum(np.where(pixels < 0, pixels % d, pixels), n - 1))
-    return tables
+    return [tables[0] * windows.image[1], tables[1]]
 
 
 class Pick(Linear):
     """The values at some places of the flattened input, unless they are `known` already."""
 
-    label = "MaxPool2DWithIndicesBackward0"
+    label, plain_rules = "MaxPool2DWithIndicesBackward0", True
 
     def forward(self, input: Array, places: Array, known: Array) -> Array:
         return self.xp.take(input, places) if known is None else known
 
     def d_input(self, grad: Tensor, places: Tensor, input_shape: Shape) -> Tensor:
-        return apply(PutBack, grad, places, input_shape)
+        return self.use(PutBack, grad, places, input_shape)
 
     def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
         return apply(Pick, tangents[0], args[1], None)

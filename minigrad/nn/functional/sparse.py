@@ -2,11 +2,10 @@
 
 import minigrad.ops as ops
 from minigrad._tensor import Tensor
-from minigrad.backend import dtypes
-from minigrad.core import apply, library_of_all, renamed
+from minigrad.backend import Array, dtypes
+from minigrad.core import Op, apply, library_of_all, renamed
 from minigrad.nn._arguments import padding_row
-from minigrad.ops.arguments import check_tensor
-from minigrad.ops.creation.ranges import arange
+from minigrad.ops.arguments import check_tensor, integer
 from minigrad.ops.indexing.keys import Index, all_in_range
 from minigrad.ops.spellings import public
 
@@ -32,18 +31,22 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     check_tensor(tensor, "the input of one_hot")
     if tensor.dtype != dtypes.int64:
         raise RuntimeError(f"one_hot needs int64 labels, but got {tensor.dtype}. Use .long().")
-    if tensor.numel() > 0:
-        low, high = int(tensor.min()), int(tensor.max())
-        num_classes = high + 1 if num_classes == -1 else num_classes
-        if low < 0 or high >= num_classes:
-            raise RuntimeError(
-                f"one_hot got labels from {low} to {high}, but with {num_classes} classes "
-                f"they must be from 0 to {num_classes - 1}."
-            )
-    elif num_classes < 1:
+    if not tensor.numel() and num_classes < 1:
         raise RuntimeError("one_hot has no labels to count the classes from. Pass num_classes.")
-    classes = arange(num_classes, device=tensor.device)
-    return (tensor.contiguous().unsqueeze(-1) == classes).long()
+    count = int(tensor.max()) + 1 if num_classes == -1 else integer(num_classes, "num_classes")
+    if not all_in_range(tensor, count):
+        raise RuntimeError(
+            f"one_hot got labels from {int(tensor.min())} to {int(tensor.max())}, but with {count} "
+            f"classes they must be from 0 to {count - 1}."
+        )
+    return apply(OneHot, tensor, count)
+
+
+class OneHot(Op):
+    def forward(self, input: Array, count: int) -> Array:
+        rows = self.xp.zeros((input.size, count), dtype="int64")
+        rows[self.xp.arange(input.size, dtype="int64"), input.ravel()] = 1
+        return rows.reshape(*input.shape, count)
 
 
 def look_up(weight: Tensor, indices: Tensor) -> Tensor:

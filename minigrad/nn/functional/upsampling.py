@@ -8,7 +8,7 @@ import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend import dtypes
-from minigrad.core import renamed
+from minigrad.core import Clone, apply, renamed
 from minigrad.nn.functional._resampling import Blend, blend, equal_shares, resample
 from minigrad.ops.arguments import check_floating, integers
 from minigrad.ops.likeness import also_saving, channels_like
@@ -46,7 +46,7 @@ def interpolate(
         raise ValueError("Give interpolate either a size or a scale_factor.")
     if align_corners is not None and mode in ("nearest", "nearest-exact", "area"):
         raise ValueError(f"align_corners means nothing with mode={mode!r}. Leave it out.")
-    old = input.shape[2:]
+    old = input._array.shape[2:]
     given: Any = scale_factor if size is None else size
     given = given if isinstance(given, Sequence) else [given] * len(old)
     if len(given) != len(old):
@@ -61,13 +61,10 @@ def interpolate(
         )
     if input.dtype != dtypes.uint8 or not mode.startswith("nearest"):
         check_floating(input, "interpolate", NotImplementedError)
-    new = (
-        integers((given,))
-        if size is not None
-        else [int(n * f) for n, f in zip(old, given, strict=True)]
-    )
+    wanted = [int(n * f) for n, f in zip(old, given, strict=True)] if size is None else given
+    new = integers((wanted,))
     if min(*old, *new) < 1:
-        raise RuntimeError(f"Sizes must be positive, but these go from {tuple(old)} to {new}.")
+        raise RuntimeError(f"Sizes must be positive, but these go from {old} to {new}.")
     exact = scale_factor is None or recompute_scale_factor
     sizes = zip(old, new, given, strict=True)
     steps = [n / m if exact else 1 / float(factor) for n, m, factor in sizes]
@@ -78,10 +75,8 @@ def interpolate(
             steps[dim] = n / m
     # Which pixel is nearest can turn on rounding, so positions have the precision of PyTorch's.
     real = np.float64 if input.dtype == dtypes.float64 and "nearest" not in mode else np.float32
-    blends = [
-        (_smooth_blend if antialias else _blend)(mode, n, m, real(step), align_corners)
-        for n, m, step in zip(old, new, steps, strict=True)
-    ]
+    make, sizes = _smooth_blend if antialias else _blend, zip(old, new, steps, strict=True)
+    blends = [make(mode, n, m, real(step), align_corners) for n, m, step in sizes]
     name = "AdaptiveAvgPool" if mode == "area" else "Upsample" + mode.title().replace("-", "")
     result = renamed(resample(input, blends), f"{name}{len(old)}D{'Aa' * antialias}Backward0")
     return channels_like(also_saving(result, input=input if mode == "area" else None), input)
@@ -130,13 +125,13 @@ def pixel_shuffle(input: Tensor, upscale_factor: int) -> Tensor:
     [[[0, 1], [2, 3]]]
     """
     r = upscale_factor
-    if input.ndim < 3 or r < 1 or input.shape[-3] % r**2:
+    if input.ndim < 3 or r < 1 or input._array.shape[-3] % r**2:
         raise RuntimeError(
             "pixel_shuffle needs (..., channels, height, width) and a positive factor whose square "
             f"divides the channels, but got shape {tuple(input.shape)} and the factor {r}."
         )
-    *batch, channels, height, width = input.shape
+    *batch, channels, height, width = input._array.shape
     squares = input.unflatten(-3, (channels // r**2, r, r)).movedim((-4, -3), (-3, -1))
-    result = squares.new_empty(squares.shape).copy_(squares)
+    result = apply(Clone, squares, None)
     shape = *batch, channels // r**2, height * r, width * r
     return channels_like(renamed(reshape_temporary(result, shape), "PixelShuffleBackward0"), input)

@@ -18,7 +18,7 @@ from minigrad.ops.arguments import check_tensor
 
 _NAMES = "weight_ih", "weight_hh", "bias_ih", "bias_hh"
 _GATES = {"RNN_TANH": 1, "RNN_RELU": 1, "GRU": 3, "LSTM": 4}
-_STEPS = {"RNN_TANH": rnn.tanh_step, "RNN_RELU": rnn.relu_step, "GRU": rnn.gru_step}
+_STEPS = {"RNN_TANH": rnn.tanh_step, "RNN_RELU": rnn.relu_step}
 
 
 class _Recurrent(Module):
@@ -225,18 +225,14 @@ class RNNBase(_Recurrent):
         starts, ends = zip(*state, strict=True), []  # one for each layer and direction
         for layer in range(self.num_layers):
             x = F.dropout(x, self.dropout, self.training) if layer else x.contiguous()
-            suffix, *reverse = self._suffixes_(layer)
-            outputs, end = self.__run(x, next(starts), suffix)
-            ends.append(end)
-            if reverse:
-                backwards, end = self.__run(x.flip(0), next(starts), reverse[0])
-                outputs = cat([outputs, backwards.flip(0)], 2)
+            runs: list[Tensor] = []
+            for suffix in self._suffixes_(layer):
+                steps, weights = x.flip(0) if runs else x, self._weights_(suffix)
+                outputs, end = rnn.run_layer(self.mode, steps, next(starts), *weights)
+                runs.append(outputs.flip(0) if runs else outputs)  # a second run goes backwards
                 ends.append(end)
-            x = outputs
+            x = cat(runs, 2) if self.bidirectional else runs[0]
         return x, [stack(parts) for parts in zip(*ends, strict=True)]
-
-    def __run(self, x: Tensor, state: rnn.State, suffix: str) -> tuple[Tensor, rnn.State]:
-        return rnn.run_layer(self.mode, x, state, *self._weights_(suffix))
 
     def extra_repr(self) -> str:
         usual = {"num_layers": 1, "bias": True, "batch_first": False, "dropout": 0}

@@ -40,12 +40,11 @@ def filled(
     usual = dtypes.get_default_dtype().numpy if like is None else like._array.dtype
     kind = dtypes.numpy_dtype(dtype, usual)
     xp = library_for(device) if like is None or device is not None else library_of(like._array)
-    if value is ...:  # whatever was in that memory
-        leaf = wrap(xp.empty(shape, dtype=kind))
-    elif type(value) is int and value == 0:  # zeroed memory costs nothing until it is used
-        leaf = wrap(xp.zeros(shape, dtype=kind))
-    else:
-        leaf = wrap(xp.full(shape, fitted(value, kind), dtype=kind))
+    is_zero = type(value) is int and value == 0  # zeroed memory costs nothing until it is used
+    array = xp.zeros(shape, kind) if is_zero else xp.empty(shape, kind)
+    if value is not ... and not is_zero:  # with `...`, it holds whatever was in that memory
+        array.fill(fitted(value, kind))
+    leaf = wrap(array)
     return leaf if requires_grad is False else leaf.requires_grad_(requires_grad)
 
 
@@ -106,7 +105,7 @@ def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) ->
     >>> torch.full((2,), 7)
     tensor([7, 7])
     """
-    if not isinstance(size, tuple | list):
+    if not isinstance(size, (tuple, list)):
         raise TypeError(f"the size must be a tuple, such as ({size!r},)")
     value = number(fill_value)
     options["dtype"] = options.get("dtype") or dtypes.dtype_of(dtypes.common_dtype([value]))
@@ -114,7 +113,7 @@ def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) ->
 
 
 def _like(input: Tensor, value: Any, options: Options) -> Tensor:
-    result = filled(input.shape, value, input, **options)
+    result = filled(input._array.shape, value, input, **options)
     if order := order_of(input._array):
         result._array = in_order(result._array, order)
     return result
@@ -185,6 +184,5 @@ def new_tensor(input: Tensor, data: Any, **options: Unpack[Options]) -> Tensor:
 
 
 class CreationMethods:
-    new_empty, new_full = new_empty, new_full
-    new_ones, new_tensor = new_ones, new_tensor
-    new_zeros = new_zeros
+    new_empty, new_full, new_ones = new_empty, new_full, new_ones
+    new_tensor, new_zeros = new_tensor, new_zeros

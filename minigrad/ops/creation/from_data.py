@@ -87,7 +87,8 @@ def from_dlpack(ext_tensor: Any) -> Tensor:
     kind, card = ext_tensor.__dlpack_device__()
     if kind == 1:  # DLPack's number for the CPU
         # Before 2.3, NumPy may mark whatever comes through DLPack as read-only.
-        array, is_marked = np.from_dlpack(ext_tensor), np.lib.NumpyVersion(np.__version__) < "2.3.0"
+        array = np.from_dlpack(ext_tensor)
+        is_marked = not array.flags.writeable and np.lib.NumpyVersion(np.__version__) < "2.3.0"
         return wrap(shareable(_writable(array) if is_marked else array))
     if kind not in (2, 13):  # CUDA's own memory, and its managed memory
         raise RuntimeError(f"minigrad has the devices 'cpu' and 'cuda', not DLPack's number {kind}")

@@ -1,11 +1,11 @@
-"""Making tensors: evenly spaced numbers, and the identity matrix."""
+"""Making tensors: evenly spaced numbers, grids of them, and the identity matrix."""
 
 import math
 from typing import Any, Unpack
 
 from minigrad.backend import QUIET, dtypes, library_for
-from minigrad.core import Tensor, warn
-from minigrad.ops.arguments import Number, integer, number
+from minigrad.core import Tensor, library_of_all, warn
+from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, integer, number
 from minigrad.ops.creation.constants import Options, empty, factory
 from minigrad.ops.spellings import public
 
@@ -107,3 +107,29 @@ def inclusive_range(
     result = empty(int((end - start) / step) + 1, **options)
     counted = library_for(result.device).arange(len(result), dtype="int64")
     return _holding(start + step * counted, result)
+
+
+@public
+def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
+    """Expand each vector along all the others. With "xy", the first two dims change places.
+
+    >>> torch.meshgrid(torch.arange(2), torch.arange(3), indexing="ij")[0]
+    tensor([[0, 0, 0],
+            [1, 1, 1]])
+    """
+    in_a_list = len(tensors) == 1 and isinstance(tensors[0], list | tuple)
+    vectors = tuple(tensors[0]) if in_a_list else tensors
+    for vector in vectors:
+        check_tensor(vector, "each input of meshgrid")
+        check_same_dtype("meshgrid", vectors[0], vector)
+    library_of_all(vectors)
+    if not vectors or any(v.ndim > 1 for v in vectors) or indexing not in (None, "ij", "xy"):
+        raise RuntimeError("meshgrid takes one or more vectors, and indexing='ij' or 'xy'")
+    if indexing is None:
+        warn("meshgrid assumes indexing='ij', unlike NumPy's. Say which you mean.")
+    dims = list(range(len(vectors)))
+    if indexing == "xy":
+        dims[:2] = dims[1::-1]
+    shape = [vectors[number].numel() for number in dims]
+    lines = [v.view([-1 if dim == own else 1 for dim in dims]) for own, v in enumerate(vectors)]
+    return tuple(line.expand(shape) for line in lines)

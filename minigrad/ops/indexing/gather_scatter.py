@@ -2,11 +2,8 @@
 
 from typing import Any
 
-import numpy as np
-
-from minigrad.backend.layout import broadcast
-from minigrad.core import IN_PLACE, Tensor, apply, library_of_all, renamed
-from minigrad.ops import arguments
+from minigrad.backend import Array, Shape, broadcast, dtypes, remembered
+from minigrad.core import IN_PLACE, Op, Tensor, apply, library_of_all, renamed
 from minigrad.ops.arguments import Number, Operand, check_same_dtype, check_tensor, dim_of
 from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, Unindex, check_bounds, key_along
 from minigrad.ops.shape.reshaping import reshape_temporary
@@ -15,7 +12,7 @@ from minigrad.ops.spellings import numpy_keywords, tensor_op
 
 class Gather(Index):
     def d_input(self, grad: Tensor, input: Tensor, key: Key) -> Tensor:  # type: ignore[override]
-        return apply(Unindex, grad, input.shape, key)  # PyTorch saves the whole input here
+        return apply(Unindex, grad, input._array.shape, key)  # PyTorch saves the whole input here
 
 
 class IndexSelect(Index):
@@ -46,25 +43,31 @@ def _at_least_1d(tensor: Tensor) -> Tensor:
 def _check_index(input: Tensor, index: Tensor) -> None:
     check_tensor(index, "index")
     library_of_all([input, index])
-    if index._array.dtype not in (np.int64, np.int32):
+    if index._array.dtype not in (dtypes.int64.numpy, dtypes.int32.numpy):
         raise RuntimeError(f"an index must be int64 or int32, not {index.dtype}; use .long()")
 
 
 def _element_key(input: Tensor, dim: int, index: Tensor) -> Key:
     """The key for `gather` and `scatter`, where each element of `index` names one of `input`."""
     _check_index(input, index)
-    input, index = _at_least_1d(input), _at_least_1d(index)
-    dim = dim_of(dim, input.ndim)
-    if not index.numel():
-        return [index.long().reshape(0)] * input.ndim
-    sizes = enumerate(zip(index.shape, input.shape, strict=False))
-    if index.ndim != input.ndim or any(n > m for d, (n, m) in sizes if d != dim):
+    shape, index = input._array.shape or (1,), _at_least_1d(index)
+    dim = dim_of(dim, len(shape))
+    if not index._array.size:
+        return [index.long().reshape(0)] * len(shape)
+    if not _covers(shape, index._array.shape, dim):
         raise RuntimeError(
-            f"an index of shape {tuple(index.shape)} does not suit shape {tuple(input.shape)}: it "
-            f"needs as many dims, and can be larger only in dim {dim}"
+            f"an index of shape {tuple(index.shape)} does not suit shape {shape}: it needs as many "
+            f"dims, and can be larger only in dim {dim}"
         )
-    check_bounds(index, dim, input.shape[dim], RuntimeError)
+    check_bounds(index, dim, shape[dim], RuntimeError)
     return key_along(index, dim)
+
+
+@remembered
+def _covers(whole: Shape, part: Shape, exempt: int | None = None) -> bool:
+    """Whether `whole` has as many dims as `part`, and is as large in each."""
+    fits = [n <= m or dim == exempt for dim, (n, m) in enumerate(zip(part, whole, strict=False))]
+    return len(whole) == len(part) and all(fits)
 
 
 @tensor_op
@@ -76,7 +79,7 @@ def gather(input: Tensor, dim: int, index: Tensor) -> Tensor:
             [4]])
     """
     picked = apply(Gather, _at_least_1d(input), _element_key(input, dim, index))
-    if picked.shape == index.shape:
+    if picked._array.shape == index._array.shape:
         return picked
     return renamed(reshape_temporary(picked, index.shape), Gather.label)
 
@@ -97,13 +100,13 @@ def _scatter(
         return _write(ScatterNumber, input, input.new_full((), src), key, out)
     check_tensor(src, "src")
     check_same_dtype("scatter", input, src)
-    index, src = _at_least_1d(index), _at_least_1d(src)
-    if not index.numel():
+    src, shape = _at_least_1d(src), index._array.shape or (1,)
+    if 0 in shape:
         src = src.reshape(-1)[:0]
-    elif src.ndim != index.ndim or any(n > m for n, m in zip(index.shape, src.shape, strict=True)):
-        raise RuntimeError(f"src, {tuple(src.shape)}, must cover the index, {tuple(index.shape)}")
-    elif src.shape != index.shape:
-        src = src[tuple(slice(size) for size in index.shape)]
+    elif not _covers(src._array.shape, shape):
+        raise RuntimeError(f"src, {tuple(src.shape)}, must cover the index, {shape}")
+    elif src._array.shape != shape:
+        src = src[tuple(map(slice, shape))]
     return _write(kind, input, src, key, out)
 
 
@@ -160,7 +163,7 @@ def _slice_key(input: Tensor, dim: int, index: Tensor) -> Key:
     dim = dim_of(dim, input.ndim)
     if index.ndim > 1:
         raise IndexError(f"the index must be a vector, but its shape is {tuple(index.shape)}")
-    check_bounds(index, dim, _at_least_1d(input).shape[dim], RuntimeError if dim else IndexError)
+    check_bounds(index, dim, (input._array.shape or (1,))[dim], RuntimeError if dim else IndexError)
     return [ALL] * dim + [_at_least_1d(index)]
 
 
@@ -186,9 +189,9 @@ def _index_add(
     check_tensor(source, "source")
     key = _slice_key(input, dim, index)
     check_same_dtype("index_add", input, source)
-    shape = list(_at_least_1d(input).shape)
+    shape = list(input._array.shape or (1,))
     shape[len(key) - 1] = index.numel()
-    if list(_at_least_1d(source).shape) != shape or source.ndim != input.ndim:
+    if list(source._array.shape or (1,)) != shape or source.ndim != input.ndim:
         raise RuntimeError(f"source must have shape {tuple(shape)}, not {tuple(source.shape)}")
     values = source if alpha == 1 else source * source.new_full((), alpha)
     return _write(IndexAdd, input, values, key, out)
@@ -211,39 +214,31 @@ def index_add_(
 
 
 @tensor_op
-def masked_select(input: Tensor, mask: Tensor) -> Tensor:
-    """A vector of the elements where the mask is True. The two are broadcast first.
-
-    >>> x = torch.tensor([-1.0, 0.5, 2.0])
-    >>> x.masked_select(x > 0)
-    tensor([0.5000, 2.0000])
-    """
-    arguments.check_mask(mask)
-    shape = broadcast(input.shape, mask.shape)
-    return renamed(input.expand(shape)[mask.expand(shape)], "MaskedSelectBackward0")
-
-
-@tensor_op
 def take_along_dim(input: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
     """`gather`, with the other dims broadcast first. With no `dim`, from the flattened input."""
     check_tensor(indices, "indices")
     if dim is None:
         return gather(input.reshape(-1), 0, indices.reshape(-1))
     dim = dim_of(dim, input.ndim)
-    if indices.ndim != input.ndim or indices._array.dtype != np.int64:
+    if indices.ndim != input.ndim or indices.dtype is not dtypes.int64:
         raise RuntimeError(
             f"the indices must be int64 and have {input.ndim} dims, like the input, but are "
             f"{indices.dtype} of shape {tuple(indices.shape)}"
         )
-    shape = list(broadcast(*[(*x.shape[:dim], 1, *x.shape[dim + 1 :]) for x in (input, indices)]))
+    shapes = input._array.shape, indices._array.shape
+    shape = list(broadcast(*[(*own[:dim], 1, *own[dim + 1 :]) for own in shapes]))
     shape[dim] = -1
-    from_the_front = indices + (indices < 0) * input.shape[dim]
+    from_the_front = apply(FromTheFront, indices, shapes[0][dim])
     return gather(input.expand(shape), dim, from_the_front.expand(shape))
+
+
+class FromTheFront(Op):
+    def forward(self, input: Array, size: int) -> Array:
+        return self.xp.where(input < 0, input + size, input)
 
 
 class GatherScatterMethods:
     index_add, index_add_ = index_add, index_add_
     scatter, scatter_ = scatter, scatter_
     scatter_add, scatter_add_ = scatter_add, scatter_add_
-    gather, index_select = gather, index_select
-    masked_select, take_along_dim = masked_select, take_along_dim
+    gather, index_select, take_along_dim = gather, index_select, take_along_dim

@@ -1,6 +1,5 @@
 """Comparisons: their results are bools, so they have no derivatives."""
 
-import math
 from typing import Any
 
 import numpy as np
@@ -103,10 +102,20 @@ def isnan(input: Tensor) -> Tensor:
     return ne(input, input)
 
 
+class IsInf(Comparison):
+    def forward(self, input: Array) -> Array:
+        return self.xp.isinf(input)
+
+
 @tensor_op
 def isinf(input: Tensor) -> Tensor:
     """True where the input is inf or -inf."""
-    return eq(input, math.inf) | eq(input, -math.inf)
+    return apply(IsInf, input)
+
+
+class IsFinite(Comparison):
+    def forward(self, input: Array) -> Array:
+        return self.xp.isfinite(input)
 
 
 @tensor_op
@@ -116,7 +125,7 @@ def isfinite(input: Tensor) -> Tensor:
     >>> torch.tensor([1.0, torch.inf, torch.nan]).isfinite()
     tensor([ True, False, False])
     """
-    return lt(input, math.inf) & gt(input, -math.inf)
+    return apply(IsFinite, input)
 
 
 @tensor_op
@@ -128,7 +137,7 @@ def isclose(
     check_same_dtype("isclose", input, other)
     if rtol < 0 or atol < 0:
         raise RuntimeError(f"tolerances cannot be negative, but rtol={rtol} and atol={atol}")
-    a, b = input.detach() * 1.0, other.detach() * 1.0
+    a, b = (x.detach() if x.is_floating_point() else x * 1.0 for x in (input, other))
     error = (a - b).abs()
     close = eq(input, other) | (isfinite(error) & (error <= atol + rtol * b.abs()))
     return close | (isnan(a) & isnan(b)) if flag(equal_nan, "equal_nan") else close
@@ -155,7 +164,7 @@ def equal(input: Tensor, other: Tensor) -> bool:
     """
     check_tensor(other, "other")
     library_of_all([input, other])
-    return input.shape == other.shape and bool(eq(input, other).all())
+    return input._array.shape == other._array.shape and bool(eq(input, other).all())
 
 
 class ComparisonMethods:

@@ -33,9 +33,8 @@ class WholeDivision(Elementwise):
     refuses_bool = NotImplementedError
 
     def check(self, other: Array) -> None:
-        if getattr(other, "dtype", None) is not None and other.dtype.kind != "f":
-            if (other == 0).any():
-                raise RuntimeError("ZeroDivisionError: an integer tensor was divided by zero")
+        if hasattr(other, "dtype") and other.dtype.kind != "f" and (other == 0).any():
+            raise RuntimeError("ZeroDivisionError: an integer tensor was divided by zero")
 
 
 class DivFloor(WholeDivision):
@@ -76,15 +75,17 @@ class FloorDivide(WholeDivision):
     d_other = d_input
 
 
+_DIVISIONS = {None: Div, "floor": DivFloor, "trunc": DivTrunc}
+
+
 @public
 def div(
     input: Operand, other: Operand, *, rounding_mode: str | None = None, out: Tensor | None = None
 ) -> Tensor:
     """`input / other`: floats even for integers, unless rounded by "floor" or "trunc"."""
-    kind = {None: Div, "floor": DivFloor, "trunc": DivTrunc}.get(rounding_mode)
-    if kind is None:
+    if rounding_mode not in _DIVISIONS:
         raise RuntimeError(f"rounding_mode is None, 'floor' or 'trunc', not {rounding_mode!r}")
-    return apply(kind, input, other, out=out)
+    return apply(_DIVISIONS[rounding_mode], input, other, out=out)
 
 
 @public
@@ -97,56 +98,6 @@ def true_divide(input: Operand, other: Operand, *, out: Tensor | None = None) ->
 def floor_divide(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """`input // other`, rounded down."""
     return apply(FloorDivide, input, other, out=out)
-
-
-class RemainderByNumber(WholeDivision):
-    label = "RemainderBackward0"
-
-    def forward(self, input: Array, other: Array) -> Array:
-        self.check(other)
-        rest = division.fmod(input, other)  # has the sign of `input`
-        wrong_side = (rest != 0) & ((rest < 0) != (other < 0))
-        if self.xp is np and not wrong_side.any():
-            return rest
-        return self.xp.where(wrong_side, rest + other, rest)
-
-    def d_input(self, grad: Tensor) -> Tensor:
-        return grad
-
-
-class Remainder(RemainderByNumber):
-    label = "RemainderBackward1"
-
-    def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
-        return -grad * div(input, other, rounding_mode="floor")
-
-
-@public
-def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
-    """`input % other`, which has the sign of `other`."""
-    kind = Remainder if isinstance(other, Tensor) else RemainderByNumber
-    return apply(kind, input, other, out=out)
-
-
-class Reciprocal(Elementwise):
-    plain_rules, gives_float = True, True
-
-    def forward(self, input: Array) -> Array:
-        return 1 / input
-
-    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
-        return -grad * (result * result)
-
-
-@tensor_op
-def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
-    """`1 / input`."""
-    return apply(Reciprocal, input, out=out)
-
-
-def rdiv(input: Tensor, other: Operand) -> Tensor:
-    """`other / input`, which PyTorch records as a reciprocal and a product."""
-    return mul(reciprocal(input), other)
 
 
 class FmodByNumber(WholeDivision):
@@ -171,6 +122,52 @@ class Fmod(FmodByNumber):
 def fmod(input: Tensor, other: Operand, *, out: Tensor | None = None) -> Tensor:
     """The remainder that has the sign of `input`, as in C."""
     return apply(Fmod if isinstance(other, Tensor) else FmodByNumber, input, other, out=out)
+
+
+class RemainderByNumber(FmodByNumber):
+    label = "RemainderBackward0"
+
+    def forward(self, input: Array, other: Array) -> Array:
+        rest = super().forward(input, other)  # has the sign of `input`
+        wrong_side = (rest != 0) & ((rest < 0) != (other < 0))
+        if self.xp is np and not wrong_side.any():
+            return rest
+        return self.xp.where(wrong_side, rest + other, rest)
+
+
+class Remainder(RemainderByNumber):
+    label = "RemainderBackward1"
+
+    def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
+        return -grad * div(input, other, rounding_mode="floor")
+
+
+@public
+def remainder(input: Operand, other: Operand, *, out: Tensor | None = None) -> Tensor:
+    """`input % other`, which has the sign of `other`."""
+    kind = Remainder if isinstance(other, Tensor) else RemainderByNumber
+    return apply(kind, input, other, out=out)
+
+
+class Reciprocal(Elementwise):
+    plain_rules, gives_float = True, True
+
+    def forward(self, input: Array) -> Array:
+        return self.xp.reciprocal(input)
+
+    def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
+        return -grad * (result * result)
+
+
+@tensor_op
+def reciprocal(input: Tensor, *, out: Tensor | None = None) -> Tensor:
+    """`1 / input`."""
+    return apply(Reciprocal, input, out=out)
+
+
+def rdiv(input: Tensor, other: Operand) -> Tensor:
+    """`other / input`, which PyTorch records as a reciprocal and a product."""
+    return mul(reciprocal(input), other)
 
 
 divide = div

@@ -41,7 +41,7 @@ _POLYNOMIAL = (
 
 
 def error_function(x: Array) -> Array:
-    if not issubclass(type(x), np.ndarray | np.generic):
+    if not issubclass(type(x), (np.ndarray, np.generic)):
         return gpu.erf(x)
     return _by_table(x) if x.dtype == np.float64 else _by_tanh(x)
 
@@ -64,7 +64,7 @@ def _by_table(x: Array) -> Array:
     step, places = size - nearest / 1024, nearest.astype(np.intp)
     total = 0
     for coefficients in _taylor_table():
-        total = total * step + coefficients.take(places)
+        total = total * step + coefficients.take(places, mode="clip")  # that mode checks nothing
     return np.copysign(total, x)
 
 

@@ -137,7 +137,7 @@ class Truth(Op):
 
 
 def _truth(test: str, input: Tensor, dim: Dims, keepdim: bool) -> Tensor:
-    no_dims = isinstance(dim, tuple | list) and not dim  # unlike in `sum`, that means none
+    no_dims = isinstance(dim, (tuple, list)) and not dim  # unlike in `sum`, that means none
     dims = () if no_dims else dims_of(dim, input.ndim)
     return apply(Truth, input, dims, flag(keepdim, "keepdim"), test)
 

@@ -1,11 +1,11 @@
-"""Masks: `where` and `masked_fill`. The gradient goes to what was chosen."""
+"""Masks: `where`, `masked_fill` and `masked_select`. The gradient goes to what was chosen."""
 
 from typing import Any
 
 import numpy as np
 
-from minigrad.backend.arrays import Array
-from minigrad.core import IN_PLACE, Elementwise, Tensor, apply
+from minigrad.backend import Array, broadcast
+from minigrad.core import IN_PLACE, Elementwise, Tensor, apply, renamed
 from minigrad.ops.arguments import Operand, check_mask, check_tensor, fitted
 from minigrad.ops.spellings import public, tensor_op
 
@@ -19,6 +19,12 @@ def keep_where(mask: Array, floats: Array) -> Array:
     leaves each one either exactly as it was or all zeros.
     """
     return (floats.view(_INTEGERS[floats.itemsize]) * mask).view(floats.dtype)
+
+
+def choose(mask: Array, first: Array, second: Array) -> Array:
+    """`where(mask, first, second)`, also by the bits: NumPy's stalls on an irregular mask."""
+    bits, others = first.view(_INTEGERS[first.itemsize]), second.view(_INTEGERS[first.itemsize])
+    return ((bits ^ others) * mask ^ others).view(first.dtype)
 
 
 class Only(Elementwise):
@@ -115,8 +121,21 @@ def masked_fill_(input: Tensor, mask: Tensor, value: Operand) -> Tensor:
     return _masked_fill(input, mask, value, IN_PLACE)
 
 
+@tensor_op
+def masked_select(input: Tensor, mask: Tensor) -> Tensor:
+    """A vector of the elements where the mask is True. The two are broadcast first.
+
+    >>> x = torch.tensor([-1.0, 0.5, 2.0])
+    >>> x.masked_select(x > 0)
+    tensor([0.5000, 2.0000])
+    """
+    check_mask(mask)
+    shape = broadcast(input._array.shape, mask._array.shape)
+    return renamed(input.expand(shape)[mask.expand(shape)], "MaskedSelectBackward0")
+
+
 class MaskingMethods:
-    masked_fill, masked_fill_ = masked_fill, masked_fill_
+    masked_fill, masked_fill_, masked_select = masked_fill, masked_fill_, masked_select
 
     def where(self: Any, condition: Tensor, other: Operand) -> Tensor:
         """`torch.where(condition, self, other)`.

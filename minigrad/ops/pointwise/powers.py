@@ -34,8 +34,10 @@ class PowerOfTensor(Power):
             return super().forward(input, exponent)
         # A general power is slow, and a hundred times slower still for a negative base.
         if exponent in (2, 3, -2):
-            square = input * input
-            return square if exponent == 2 else square * input if exponent == 3 else 1 / square
+            product = input * input
+            if exponent == 3:
+                product *= input
+            return product if exponent > 0 else 1 / product
         if exponent in (0, 1, -1):
             return input ** int(exponent)
         sizes = abs(input) ** exponent
@@ -117,7 +119,7 @@ def sqrt(input: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 class Rsqrt(Smooth):
     def forward(self, input: Array) -> Array:
-        return 1 / self.xp.sqrt(input)
+        return self.xp.reciprocal(self.xp.sqrt(input))
 
     def d_input(self, grad: Tensor, result: Tensor) -> Tensor:
         return -0.5 * grad * (result * result * result)

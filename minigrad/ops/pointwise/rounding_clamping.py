@@ -8,7 +8,9 @@ import numpy as np
 from minigrad.backend.arrays import Array
 from minigrad.core import Elementwise, Tensor, apply, renamed
 from minigrad.ops.arguments import Operand, check_floating, check_tensor, fitted, integer, number
-from minigrad.ops.pointwise.masking import Only, where
+from minigrad.ops.copy import promoted
+from minigrad.ops.pointwise.comparison import IsFinite
+from minigrad.ops.pointwise.masking import Only, Where
 from minigrad.ops.spellings import in_place, tensor_op
 
 
@@ -100,11 +102,15 @@ def trunc(input: Tensor, *, out: Tensor | None = None) -> Tensor:
 
 
 class Maximum(Elementwise):
+    plain_rules = True
+
     def forward(self, input: Array, other: Array) -> Array:
         return self.xp.maximum(other, input)  # of 0.0 and -0.0, NumPy picks the second
 
     def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
-        return where(input < other, 0, where(input == other, grad / 2, grad))  # a tie is shared
+        input, other = promoted(grad, input, other)
+        shared = self.use(Where, input == other, grad / 2, grad)
+        return self.use(Where, input < other, 0, shared)
 
     def d_other(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
         return self.d_input(grad, other, input)
@@ -115,7 +121,7 @@ class Minimum(Maximum):
         return self.xp.minimum(other, input)
 
     def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
-        return where(input > other, 0, where(input == other, grad / 2, grad))
+        return super().d_input(grad, other, input)
 
 
 @tensor_op
@@ -145,18 +151,21 @@ class Clamp(Elementwise):
         return raised if max is None else self.xp.minimum(max, raised)
 
     def d_input(self, grad: Tensor, input: Tensor, min: Any, max: Any) -> Tensor:
+        input, min, max = promoted(grad, input, min, max)
         grad = grad if min is None else self.use(Only, grad, input >= min)
         return grad if max is None else self.use(Only, grad, input <= max)
 
 
 class ClampByTensors(Clamp):
-    label, plain_rules = "ClampBackward0", False  # NumPy would promote the bounds otherwise
+    label = "ClampBackward0"
 
-    def d_min(self, grad: Tensor, input: Tensor, min: Tensor, max: Any) -> Tensor:
-        return where(input < min if max is None else (input < min) & (min < max), grad, 0)
+    def d_min(self, grad: Tensor, input: Any, min: Any, max: Any) -> Tensor:
+        input, min, max = promoted(grad, input, min, max)
+        return self.use(Only, grad, input < min if max is None else (input < min) & (min < max))
 
-    def d_max(self, grad: Tensor, input: Tensor, min: Any, max: Tensor) -> Tensor:
-        return where(input > max if min is None else (input > max) | (max < min), grad, 0)
+    def d_max(self, grad: Tensor, input: Any, min: Any, max: Any) -> Tensor:
+        input, min, max = promoted(grad, input, min, max)
+        return self.use(Only, grad, input > max if min is None else (input > max) | (max < min))
 
 
 @tensor_op
@@ -172,18 +181,20 @@ def clamp(
     >>> torch.tensor([-1.0, 0.5, 2.0]).clamp(0, 1)
     tensor([0.0000, 0.5000, 1.0000])
     """
-    bounds = [bound for bound in (min, max) if bound is not None]
-    if not bounds:
+    if min is None and max is None:
         raise RuntimeError("clamp needs a min, a max or both")
-    if all(isinstance(bound, Tensor) for bound in bounds):
+    if (min is None or isinstance(min, Tensor)) and (max is None or isinstance(max, Tensor)):
         return apply(ClampByTensors, input, min, max, out=out)
-    if any(isinstance(bound, Tensor) and (bound.requires_grad or bound.ndim) for bound in bounds):
+    return apply(Clamp, input, _as_number(min, input), _as_number(max, input), out=out)
+
+
+def _as_number(bound: Any, input: Tensor) -> Any:
+    if isinstance(bound, Tensor) and (bound.requires_grad or bound.ndim):
         raise TypeError("clamp takes two numbers or two tensors as bounds, not one of each")
-    low, high = (None if bound is None else number(bound) for bound in (min, max))
-    for bound in low, high:
-        if type(bound) is int and input._array.dtype.kind in "iu":
-            fitted(bound, input._array.dtype)
-    return apply(Clamp, input, low, high, out=out)
+    bound = None if bound is None else number(bound)
+    if type(bound) is int and input._array.dtype.kind in "iu":
+        fitted(bound, input._array.dtype)
+    return bound
 
 
 @tensor_op
@@ -208,7 +219,7 @@ clip = clamp
 
 
 class NanToNum(Elementwise):
-    deciding = 1  # the replacements have no say in the dtype
+    plain_rules, deciding = True, 1  # the replacements have no say in the dtype
 
     def forward(self, input: Array, nan: float, posinf: float, neginf: float) -> Array:
         if self.xp is np and np.isfinite(input).all():
@@ -217,7 +228,7 @@ class NanToNum(Elementwise):
         return self.xp.where(input != input, nan, self.xp.where(input == -math.inf, neginf, result))
 
     def d_input(self, grad: Tensor, input: Tensor) -> Tensor:
-        return grad * input.isfinite()
+        return grad * self.use(IsFinite, input)
 
 
 @tensor_op

@@ -6,12 +6,11 @@ import functools
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Unpack, cast
 
-from minigrad.backend import dtypes
-from minigrad.core import Tensor, apply, renamed
-from minigrad.ops.arguments import integer, number
-from minigrad.ops.creation.constants import Options, empty, empty_like, factory
+from minigrad.backend import Array, dtypes
+from minigrad.core import Tensor, apply, renamed, wrap
+from minigrad.ops.arguments import integer, new_shape, number
+from minigrad.ops.creation.constants import Options, empty, empty_like, factory, filled
 from minigrad.ops.random import sampling
-from minigrad.ops.random.sampling import Normal, draw_integers, draw_normal, draw_uniform
 from minigrad.ops.spellings import F, public, tensor_op
 
 if TYPE_CHECKING:
@@ -32,8 +31,8 @@ def rand(
     tensor([[0.4963, 0.7682, 0.0885],
             [0.1320, 0.3074, 0.6341]])
     """
-    new = empty(*sizes, size=size, **options)
-    return filled(new, draw_uniform(new, 0.0, 1.0, generator))
+    new = filled(new_shape(sizes, size), ..., **options)
+    return _holding(new, sampling.draw_uniform(new, 0.0, 1.0, generator))
 
 
 @factory
@@ -49,8 +48,8 @@ def randn(
     >>> torch.randn(3)
     tensor([ 1.5410, -0.2934, -2.1788])
     """
-    new = empty(*sizes, size=size, **options)
-    return filled(new, draw_normal(new, 0.0, 1.0, generator))
+    new = filled(new_shape(sizes, size), ..., **options)
+    return _holding(new, sampling.draw_normal(new, 0.0, 1.0, generator))
 
 
 @public
@@ -59,7 +58,7 @@ def rand_like(
 ) -> Tensor:
     """`rand`, with the shape of `input` and by default its dtype and device."""
     new = empty_like(input, **options)
-    return filled(new, draw_uniform(new, 0.0, 1.0, generator))
+    return _holding(new, sampling.draw_uniform(new, 0.0, 1.0, generator))
 
 
 @public
@@ -68,7 +67,7 @@ def randn_like(
 ) -> Tensor:
     """`randn`, with the shape of `input` and by default its dtype and device."""
     new = empty_like(input, **options)
-    return filled(new, draw_normal(new, 0.0, 1.0, generator))
+    return _holding(new, sampling.draw_normal(new, 0.0, 1.0, generator))
 
 
 def _needing_high(function: F) -> F:
@@ -109,8 +108,8 @@ def randint(
         raise TypeError("randint's size is a tuple: randint(10, (3,)), randint(5, 10, (3,))")
     low, high = integer(0 if low is None else low, "low"), integer(high, "high")
     options["dtype"] = options.get("dtype") or dtypes.int64
-    new = empty(size, **options)
-    return filled(new, draw_integers(new, low, high, generator))
+    new = filled(new_shape((size,)), ..., **options)
+    return _holding(new, sampling.draw_integers(new, low, high, generator))
 
 
 @factory
@@ -123,8 +122,8 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     """
     options["dtype"] = options.get("dtype") or dtypes.int64
     new = empty(integer(n, "n"), **options)
-    sampling.check_range(0, len(new) - 1, new.dtype)
-    return filled(new, new._from_host(sampling.stream_for(new, generator).permutation(len(new))))
+    new._array = sampling.draw_order(new, generator)
+    return new
 
 
 @public
@@ -144,7 +143,9 @@ def normal(
     parameters = [value for value in (mean, std) if isinstance(value, Tensor)]
     if isinstance(size, Sequence) and all(value.ndim == 0 for value in parameters):
         new = empty(size, **options)
-        return filled(new, draw_normal(new, float(number(mean)), float(number(std)), generator))
+        return _holding(
+            new, sampling.draw_normal(new, float(number(mean)), float(number(std)), generator)
+        )
     if size is not None or options or not parameters:
         raise TypeError(
             "normal takes either two numbers and a size, as in normal(0, 1, (2, 3)), or a tensor "
@@ -156,16 +157,16 @@ def normal(
     if isinstance(std, Tensor):
         if not (std >= 0).all():
             raise RuntimeError(f"a standard deviation cannot be negative; std has {std.min():g}")
-        noise = draw_normal(both, 0.0, 1.0, generator) * std
+        noise = wrap(sampling.draw_normal(both, 0.0, 1.0, generator)) * std
     else:
-        noise = draw_normal(both, 0.0, std, generator)
+        noise = wrap(sampling.draw_normal(both, 0.0, std, generator))
     overload = isinstance(mean, Tensor) + 2 * isinstance(std, Tensor)
-    return renamed(apply(Normal, both, noise + mean), f"NormalBackward{overload}")
+    return renamed(apply(sampling.Normal, both, (noise + mean)._array), f"NormalBackward{overload}")
 
 
-def filled(new: Tensor, drawn: Tensor) -> Tensor:
+def _holding(new: Tensor, drawn: Array) -> Tensor:
     """Give a new tensor its first values. That is no in-place op, so its version stays 0."""
-    new._array[...] = drawn._array.reshape(new._array.shape)
+    new._array[...] = drawn
     return new
 
 
@@ -182,4 +183,4 @@ def randint_like(
     """`randint`, with the shape of `input` and by default its dtype and device."""
     low, high = (None, low) if high is None else (low, high)
     new = empty_like(input, **options)
-    return filled(new, draw_integers(new, low or 0, integer(high, "high"), generator))
+    return _holding(new, sampling.draw_integers(new, low or 0, integer(high, "high"), generator))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
-from numpy.typing import NDArray
 
-from minigrad.backend import QUIET, Array, dtypes, library_of
-from minigrad.core import Args, Op, Tensor, apply, apply_in_place
+from minigrad.backend import QUIET, Array, dtypes, library_of, remembered, to_device
+from minigrad.core import Tensor, apply, apply_in_place
 from minigrad.ops.arguments import flag, integer, number
+from minigrad.ops.copy import Fill
 from minigrad.ops.random.stream import Stream, default_stream
 from minigrad.ops.reduction.min_max import chosen_from
 from minigrad.ops.spellings import public, tensor_op
@@ -20,17 +20,13 @@ if TYPE_CHECKING:
     from minigrad.random import Generator
 
 
-class Draw(Op):
+class Draw(Fill):
     """Random numbers take the place of `input`. No gradient passes through them."""
 
-    def forward(self, input: Array, drawn: Array) -> Array:
-        return drawn.astype(input.dtype, copy=False)
+    writes_one_value = False
 
-    def d_input(self, grad: Tensor) -> Tensor:
-        return grad.new_zeros(grad.shape)
-
-    def jvp(self, args: Args, tangents: list[Tensor | None], result: Tensor) -> Tensor:
-        return result.new_zeros(result.shape)
+    def forward(self, input: Array, value: Array) -> Array:
+        return value.astype(input.dtype, copy=False)
 
 
 class Uniform(Draw):
@@ -69,31 +65,30 @@ def require_floating(tensor: Tensor, what: str) -> None:
         )
 
 
-def arrange(numbers: NDArray[Any], like: Tensor) -> NDArray[Any]:
+def arrange(numbers: Array, like: Tensor) -> Array:
     """Shape flat numbers so that, written into `like`, they lie in memory in the order drawn."""
-    if like.is_contiguous():
+    if like._array.flags.c_contiguous:
         return numbers.reshape(like._array.shape)
     outermost_first = sorted(range(like.ndim), key=like.stride, reverse=True)
     numbers = numbers.reshape([like.shape[dim] for dim in outermost_first])
     return numbers.transpose(np.argsort(outermost_first))
 
 
-def _in_pieces(like: Tensor, draw: Callable[[int], NDArray[Any]]) -> Tensor:
+def _in_pieces(like: Tensor, draw: Callable[[int], Array], dtype: type | None = None) -> Array:
     """`draw(n)` for all of a tensor's elements, a piece at a time so that little else is held."""
-    n, size = like.numel(), 2**16  # a whole number of the blocks in which normals are drawn
+    n, size = like._array.size, 2**16  # a whole number of the blocks in which normals are drawn
     if n < 2 * size:
-        return like._from_host(arrange(draw(n), like))
-    first = draw(size)
-    numbers = np.empty(n, first.dtype)
-    numbers[:size] = first
-    for start, stop in itertools.pairwise([*range(size, n - size + 1, size), n]):
-        numbers[start:stop] = draw(stop - start)
-    return like._from_host(arrange(numbers, like))
+        numbers = draw(n)
+    else:
+        numbers = np.empty(n, dtype or like._array.dtype)
+        for start, stop in itertools.pairwise([*range(0, n - size + 1, size), n]):
+            numbers[start:stop] = draw(stop - start)
+    return to_device(arrange(numbers, like), library_of(like._array))
 
 
-def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | None) -> Tensor:
+def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | None) -> Array:
     require_floating(like, "uniform random numbers")
-    dtype = like.dtype.numpy
+    dtype = like._array.dtype
     largest = 1.0 if (low, high) == (0, 1) else float(np.finfo(dtype).max)
     if not (-largest <= low <= high <= largest and high - low <= largest):
         raise RuntimeError(
@@ -115,12 +110,12 @@ def draw_uniform(like: Tensor, low: float, high: float, generator: Generator | N
     return _in_pieces(like, draw)
 
 
-def draw_normal(like: Tensor, mean: float, std: float, generator: Generator | None) -> Tensor:
+def draw_normal(like: Tensor, mean: float, std: float, generator: Generator | None) -> Array:
     require_floating(like, "normal random numbers")
     if not std >= 0:
         raise RuntimeError(f"a standard deviation cannot be negative, but std is {std}")
-    stream, dtype = stream_for(like, generator), like.dtype.numpy
-    in_blocks = like.numel() >= 16 and like.is_contiguous()
+    stream, dtype = stream_for(like, generator), like._array.dtype
+    in_blocks = like._array.size >= 16 and like._array.flags.c_contiguous
 
     def draw(n: int) -> Array:
         numbers = stream.normal_in_blocks(n, dtype) if in_blocks else stream.normal_in_pairs(n)
@@ -130,20 +125,21 @@ def draw_normal(like: Tensor, mean: float, std: float, generator: Generator | No
     return QUIET.copy().run(_in_pieces, like, draw)
 
 
-def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None) -> Tensor:
+def draw_bernoulli(like: Tensor, p: Tensor | float, generator: Generator | None) -> Array:
     stream = stream_for(like, generator)
     if isinstance(p, Tensor):
         require_floating(p, "probabilities")
-        chance = p.detach().expand(like.shape)._host()
+        chance = (p if p._array.shape == like._array.shape else p.detach().expand_as(like))._host()
+        least, most = chance.min(initial=0), chance.max(initial=0)
     else:
-        chance = np.asarray(float(p))
-    valid = (chance >= 0) & (chance <= 1)
-    if not valid.all():
-        raise RuntimeError(f"a probability must lie in [0, 1], but one is {chance[~valid][0]}")
+        least = most = p = float(p)
+    if not 0 <= least <= most <= 1:
+        culprit = most if least >= 0 else least
+        raise RuntimeError(f"a probability must lie in [0, 1], but one is {culprit}")
     if not isinstance(p, Tensor):
-        return _in_pieces(like, lambda n: stream.uniform(n) < chance)
+        return _in_pieces(like, lambda n: stream.uniform(n) < p, bool)
     numbers = arrange(stream.uniform(like.numel(), chance.dtype), like)
-    return like._from_host(np.asarray(numbers < chance))
+    return to_device(np.asarray(numbers < chance), library_of(like._array))
 
 
 @public
@@ -222,7 +218,7 @@ def multinomial(
     return chosen_from(input, library_of(input._array).asarray(chosen, dtype=np.int64, order="C"))
 
 
-def check_weights(weights: NDArray[Any], num_samples: int, replacement: bool) -> None:
+def check_weights(weights: Array, num_samples: int, replacement: bool) -> None:
     if weights.ndim not in (1, 2) or weights.dtype.kind != "f":
         raise RuntimeError(
             "multinomial needs a vector or matrix of floating-point weights, "
@@ -243,6 +239,7 @@ def check_weights(weights: NDArray[Any], num_samples: int, replacement: bool) ->
         raise RuntimeError("multinomial needs a weight above 0 in each row, but a row has none")
 
 
+@remembered
 def _whole_numbers_of(dtype: dtypes.dtype) -> tuple[int, int]:
     """The range in which the dtype holds every whole number."""
     if dtype.is_floating_point:
@@ -253,18 +250,24 @@ def _whole_numbers_of(dtype: dtypes.dtype) -> tuple[int, int]:
     return np.iinfo(dtype.numpy).min, np.iinfo(dtype.numpy).max
 
 
-def check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
+def _check_range(least: int, most: int, dtype: dtypes.dtype) -> None:
     lowest, highest = _whole_numbers_of(dtype)
     if least < lowest or most > highest:
         raise RuntimeError(f"{dtype} lacks some integers from {least} to {most}; use a wider dtype")
 
 
-def draw_integers(like: Tensor, low: int, high: int, generator: Generator | None) -> Tensor:
+def draw_integers(like: Tensor, low: int, high: int, generator: Generator | None) -> Array:
     if low >= high:
         raise RuntimeError(f"drawing needs low < high (high is excluded), but got {low} and {high}")
-    check_range(low, high - 1, like.dtype)
+    _check_range(low, high - 1, like.dtype)
     stream = stream_for(like, generator)
-    return _in_pieces(like, lambda n: stream.integers(n, low, high).astype(like._array.dtype))
+    return _in_pieces(like, lambda n: stream.integers(n, low, high))
+
+
+def draw_order(like: Tensor, generator: Generator | None) -> Array:
+    _check_range(0, len(like) - 1, like.dtype)
+    order = stream_for(like, generator).permutation(len(like))
+    return to_device(order.astype(like._array.dtype, copy=False), library_of(like._array))
 
 
 class Random(Draw):
@@ -282,13 +285,12 @@ def random_(
 ) -> Tensor:
     """Fill with whole numbers below `to`, from 0 or `low` on: by default, any that fit."""
     low, to = (0, low) if to is None else (low or 0, to)
-    dtype = input._array.dtype
     if to is not None:
         drawn = draw_integers(input, integer(low, "from"), integer(to, "to"), generator)
     else:
-        words = stream_for(input, generator).words(input.numel(), 64 if dtype.itemsize == 8 else 32)
+        stream, bits = stream_for(input, generator), 64 if input.element_size() == 8 else 32
         _, most = _whole_numbers_of(input.dtype)
-        drawn = input._from_host(arrange((words % (most + 1)).astype(np.int64), input))
+        drawn = _in_pieces(input, lambda n: (stream.words(n, bits) % (most + 1)).astype(np.int64))
     return apply_in_place(Random, input, drawn)
 
 

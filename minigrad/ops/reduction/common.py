@@ -3,23 +3,25 @@
 import math
 from typing import Any
 
-from minigrad.backend import Shape, dtypes
+from minigrad.backend import Shape, dtypes, remembered
 from minigrad.core import Args, Op, Tensor
 from minigrad.core.advanced import forward_rules
-from minigrad.ops.arguments import flag
+from minigrad.ops.arguments import Dims, dims_of, flag
 
 Axes = tuple[int, ...]
 
 
 def restore(reduced: Tensor, dims: Axes, keepdim: bool) -> Tensor:
-    """Put the reduced dims back with size 1, so that it broadcasts against the input."""
+    """Put the reduced dims back with size 1, in a tensor or an array, so that it broadcasts."""
     if keepdim or not reduced.ndim:
         return reduced
     for dim in dims:
-        reduced = reduced.unsqueeze(dim)
+        key = (slice(None),) * dim + (None,)
+        reduced = reduced.unsqueeze(dim) if isinstance(reduced, Tensor) else reduced[key]
     return reduced
 
 
+@remembered
 def count_of(shape: Shape, dims: Axes) -> int:
     return math.prod([shape[dim] for dim in dims])
 
@@ -31,15 +33,24 @@ def summable(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
     return input.to(dtype=dtype)
 
 
+def check_not_empty(input: Tensor, dim: Dims, error: type[Exception] = RuntimeError) -> None:
+    if input._array.size:
+        return
+    whole = dim is None or (isinstance(dim, tuple | list) and not dim)
+    if any(input.shape[d] == 0 for d in dims_of(dim, input.ndim)):
+        raise (error if whole else IndexError)(
+            f"there is no element to choose: the shape is {tuple(input.shape)} and dim is {dim}"
+        )
+
+
 class Reduction(Op):
     """Its arguments start with `input, dims, keepdim`."""
 
     widens_half = True
 
-    def run(self, args: Args) -> Tensor:
+    def run(self, args: Args) -> Any:
         flag(args[2], "keepdim")
-        result: Tensor = super().run(args)
-        return result
+        return super().run(args)
 
     def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Any:
         # Each element bears on one result only, so a gradient of ones gives every slope at once.

@@ -7,17 +7,10 @@ import numpy as np
 
 from minigrad.backend.arrays import Array
 from minigrad.core import Op, Tensor, apply, renamed
-from minigrad.ops import arguments
-from minigrad.ops.arguments import Dims, check_floating, check_tensor, dim_of, integer
+from minigrad.ops.arguments import check_floating, check_same_dtype, check_tensor, dim_of, integer
 from minigrad.ops.creation.ranges import linspace
 from minigrad.ops.results import named_result
 from minigrad.ops.spellings import tensor_op
-
-
-@tensor_op
-def count_nonzero(input: Tensor, dim: Dims = None) -> Tensor:
-    """How many elements are not zero: in all, or along `dim`."""
-    return (input != 0).sum(dim)
 
 
 class Counted(Op):
@@ -73,7 +66,7 @@ def bincount(input: Tensor, weights: Tensor | None = None, minlength: int = 0) -
     labels = input._host()
     if labels.dtype.kind not in "iu":
         raise NotImplementedError(f"bincount counts integers, not {input.dtype}; use .long()")
-    if labels.ndim != 1 or (labels < 0).any() or integer(minlength, "minlength") < 0:
+    if labels.ndim != 1 or labels.min(initial=0) < 0 or integer(minlength, "minlength") < 0:
         raise RuntimeError("bincount needs a vector, with no negative value or minlength")
     if weights is None:
         counts = np.bincount(labels.astype(np.intp, copy=False), None, minlength)
@@ -102,7 +95,7 @@ def histogram(
     check_floating(input, "histogram", NotImplementedError)
     values = input._host()
     if isinstance(bins, Tensor):
-        arguments.check_same_dtype("histogram", input, bins)
+        check_same_dtype("histogram", input, bins)
         edges = bins._host().copy()
     else:
         low, high = range or ((values.min(), values.max()) if values.size else (0, 1))
@@ -119,5 +112,4 @@ def histogram(
 
 
 class CountingMethods:
-    bincount, count_nonzero = bincount, count_nonzero
-    histogram, unique = histogram, unique
+    bincount, histogram, unique = bincount, histogram, unique

@@ -13,8 +13,8 @@ from minigrad.ops.spellings import tensor_op
 def _running(method: str, input: Array, dim: int) -> Array:
     """Rounding errors pile up along the way, so floats are carried in float64."""
     carried = "float64" if input.dtype.kind == "f" else input.dtype
-    running = getattr(input.reshape(input.shape or 1), method)(dim, dtype=carried)
-    return running.astype(input.dtype, copy=False).reshape(input.shape)
+    running = getattr(input, method)(dim, carried) if input.ndim else input.copy()
+    return running.astype(input.dtype, copy=False)
 
 
 class Cumsum(Linear):
@@ -44,19 +44,19 @@ class Cumprod(Op):
     def d_input(self, grad: Tensor, input: Tensor, result: Tensor, dim: int) -> Tensor:
         if input.numel() <= 1:
             return grad
-        if not input.is_cuda and input.all():  # every later result has this element as a factor
+        if not input.is_cuda and input._array.all():  # each is a factor of every later result
             return (grad * result).flip(dim).cumsum(dim).flip(dim) / input
-        carried_back = _recurrence(_delayed(input.flip(dim), dim, 1, 1), grad.flip(dim), dim)
-        return _delayed(result, dim, 1, 1) * carried_back.flip(dim)
+        carried_back = _recurrence(delayed(input.flip(dim), dim, 1, 1), grad.flip(dim), dim)
+        return delayed(result, dim, 1, 1) * carried_back.flip(dim)
 
     def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
         (input, dim), (tangent,) = args, tangents
         if input.numel() <= 1:
             return tangent  # type: ignore[no-any-return]
-        return _recurrence(input, _delayed(result, dim, 1, 1) * tangent, dim)
+        return _recurrence(input, delayed(result, dim, 1, 1) * tangent, dim)
 
 
-def _delayed(x: Tensor, dim: int, steps: int, fill: int) -> Tensor:
+def delayed(x: Tensor, dim: int, steps: int, fill: int) -> Tensor:
     """`x` moved `steps` places along `dim`, with `fill` in the places left open."""
     start = x.new_full(x.narrow(dim, 0, steps).shape, fill)
     return cat([start, x.narrow(dim, 0, x.shape[dim] - steps)], dim)
@@ -70,7 +70,7 @@ def _recurrence(factors: Tensor, terms: Tensor, dim: int) -> Tensor:
         earlier = (slice(None),) * dim + (slice(-reach),)
         joined = terms[later] + factors[later] * terms[earlier]
         terms = cat([terms.narrow(dim, 0, reach), joined], dim)
-        factors = factors * _delayed(factors, dim, reach, 1)
+        factors = factors * delayed(factors, dim, reach, 1)
         reach *= 2
     return terms
 

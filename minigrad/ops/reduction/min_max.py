@@ -5,10 +5,11 @@ from typing import Any, NamedTuple, cast
 from minigrad.backend.arrays import Array, first_extreme, library_of
 from minigrad.core import Tensor, apply, notify, renamed, wrap
 from minigrad.ops.arguments import Dims, dim_of, dims_of, flag
+from minigrad.ops.copy import promoted
 from minigrad.ops.indexing.keys import Index, key_along
-from minigrad.ops.pointwise.masking import where
+from minigrad.ops.pointwise.masking import Where
 from minigrad.ops.pointwise.rounding_clamping import maximum, minimum
-from minigrad.ops.reduction.common import Axes, Reduction, restore
+from minigrad.ops.reduction.common import Axes, Reduction, check_not_empty, restore
 from minigrad.ops.results import named_result
 from minigrad.ops.spellings import tensor_op
 
@@ -45,28 +46,19 @@ def picked(op: str, input: Tensor, indices: Array, dim: int, keepdim: bool) -> V
 
 
 def rows_of(input: Tensor) -> Array:
-    return input._array.reshape(input.shape or 1)
-
-
-def check_not_empty(input: Tensor, dim: Dims, error: type[Exception] = RuntimeError) -> None:
-    if input._array.size and dim is None:
-        return
-    whole = dim is None or (isinstance(dim, tuple | list) and not dim)
-    if any(input.shape[d] == 0 for d in dims_of(dim, input.ndim)):
-        raise (error if whole else IndexError)(
-            f"there is no element to choose: the shape is {tuple(input.shape)} and dim is {dim}"
-        )
+    return input._array if input.ndim else input._array.reshape(1)
 
 
 class Amax(Reduction):
+    plain_rules = True
+
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
         return input.max(axis=dims, keepdims=keepdim)
 
-    def d_input(
-        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
-    ) -> Tensor:
+    def d_input(self, grad: Any, input: Any, result: Any, dims: Axes, keepdim: bool) -> Any:
         ties = input == restore(result, dims, keepdim)
-        return restore(grad, dims, keepdim) / ties.sum(dims, keepdim=True) * ties
+        (count,) = promoted(grad, ties.sum(dims, keepdims=True))
+        return restore(grad, dims, keepdim) / count * ties
 
 
 class Amin(Amax):
@@ -77,9 +69,12 @@ class Amin(Amax):
 class OneOfAll(Reduction):
     """One element of the whole tensor. All that equal it share the gradient, and NaN equals NaN."""
 
+    plain_rules = True
+
     def d_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
-        ties = (input == result) | (input.isnan() & result.isnan())
-        return where(ties, grad / ties.sum(), 0)
+        ties = (input == result) | ((input != input) & (result != result))
+        (count,) = promoted(grad, ties.sum())
+        return self.use(Where, ties, grad / count, 0)
 
 
 class Max(OneOfAll):
@@ -113,7 +108,7 @@ def _extreme(op: str, input: Tensor, dim: Any, keepdim: bool, other: Any) -> Any
         return (maximum if op == "max" else minimum)(input, dim if other is None else other)
     if isinstance(dim, float):
         raise TypeError(f"{op} takes a dim or a tensor, not {dim}; clamp() limits by a number")
-    if isinstance(dim, tuple | list):
+    if isinstance(dim, (tuple, list)):
         raise TypeError(f"{op} takes one dim, not {dim}; a{op}() takes several")
     if dim is None and keepdim:
         raise TypeError(f"{op} takes keepdim only with a dim")

@@ -8,9 +8,8 @@ from minigrad.backend.arrays import Array, library_of
 from minigrad.core import Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, flag, integer
 from minigrad.ops.indexing.keys import standing_for
-from minigrad.ops.reduction import min_max
-from minigrad.ops.reduction.common import Axes
-from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, named_pair, picked
+from minigrad.ops.reduction.common import Axes, check_not_empty
+from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, named_pair, picked, rows_of
 from minigrad.ops.shape.rearranging import ordered_like
 from minigrad.ops.spellings import tensor_op
 
@@ -21,8 +20,8 @@ def sort(
 ) -> ValuesAndIndices:
     """The sorted `values`, and the `indices` that they came from. The sort is always stable."""
     dim, descending = dim_of(dim, input.ndim), flag(descending, "descending")
-    found = picked("sort", input, _order(min_max.rows_of(input), dim, descending), dim, True)
-    values, indices = (ordered_like(part, input) for part in found)
+    found = picked("sort", input, _order(rows_of(input), dim, descending), dim, True)
+    values, indices = ordered_like(found.values, input), ordered_like(found.indices, input)
     label = "SortBackward0" if stable is None else "SortBackward1"
     return named_pair("sort", renamed(values, label), standing_for(found.indices, indices))
 
@@ -44,7 +43,7 @@ def topk(
     input: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
 ) -> ValuesAndIndices:
     """The `k` largest, or smallest, `values` along `dim` and their `indices`, always in order."""
-    dim, rows = dim_of(dim, input.ndim), min_max.rows_of(input)
+    dim, rows = dim_of(dim, input.ndim), rows_of(input)
     if rows.dtype.kind == "b":
         raise RuntimeError("topk does not take bools; convert with .int() first")
     if not 0 <= integer(k, "k") <= rows.shape[dim]:
@@ -56,12 +55,8 @@ def topk(
 def _first_in_order(rows: Array, dim: int, k: int, descending: bool) -> Array:
     """The first `k` of `_order`. For a few out of many, only those few are sorted."""
     length = rows.shape[dim]
-    if (
-        type(rows) is not np.ndarray
-        or length < 64
-        or not 0 < k <= length // 2
-        or (rows != rows).any()
-    ):
+    are_few = length >= 64 and rows.size >= 1024 and 0 < k <= length // 2
+    if not are_few or type(rows) is not np.ndarray or (rows != rows).any():
         return _part(_order(rows, dim, descending), dim, 0, k)
     rows, place = np.moveaxis(rows, dim, -1), length - k if descending else k - 1
     last = np.partition(rows, place)[..., place, None]  # the value that just gets in
@@ -114,8 +109,8 @@ def median(input: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
     if dim is None:
         return apply(Median, input, dims_of(None, input.ndim), False)
     dim = dim_of(dim, input.ndim)
-    min_max.check_not_empty(input, dim)
-    return picked("median", input, _median_index(min_max.rows_of(input), dim), dim, keepdim)
+    check_not_empty(input, dim)
+    return picked("median", input, _median_index(rows_of(input), dim), dim, keepdim)
 
 
 class SortingMethods:

@@ -6,8 +6,10 @@ import numpy as np
 
 from minigrad.backend import Array, Shape, broadcast, dtypes, remembered
 from minigrad.core import Linear, Tensor, apply, renamed
-from minigrad.ops.arguments import Dims, check_floating, dim_of, dims_of, integers
+from minigrad.ops.arguments import Dims, check_floating, dims_of, integer, integers
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
+from minigrad.ops.reduction.cumulative import delayed
+from minigrad.ops.shape.expanding import Expand
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -35,7 +37,7 @@ class SumAlong(Reduction):
         return total_of(input, dims, keepdim)
 
     def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
-        return restore(grad, dims, keepdim).expand(input_shape)
+        return apply(Expand, restore(grad, dims, keepdim), input_shape)
 
 
 class Tally(Reduction):
@@ -78,6 +80,12 @@ def sum(
     return apply(SumAlong, input, dims_of(dim, input.ndim), keepdim)
 
 
+@tensor_op
+def count_nonzero(input: Tensor, dim: Dims = None) -> Tensor:
+    """How many elements are not zero: in all, or along `dim`."""
+    return (input != 0).sum(dim)
+
+
 @public
 def sum_to_size(input: Tensor, *size: Any) -> Tensor:
     """Undo a broadcast: sum over the dims in which `size` would be stretched to this shape."""
@@ -106,10 +114,10 @@ class Mean(Reduction):
         return total_of(input, dims, keepdim) / count_of(input.shape, dims)
 
     def d_input(self, grad: Any, input_shape: Shape, dims: Axes, keepdim: bool) -> Any:
+        grad, count = restore(grad, dims, keepdim), count_of(input_shape, dims)
         if isinstance(grad, Tensor):
-            return restore(grad, dims, keepdim).expand(input_shape) / count_of(input_shape, dims)
-        kept = [1 if dim in dims else size for dim, size in enumerate(input_shape)]
-        return np.full(input_shape, grad.reshape(kept) / count_of(input_shape, dims))
+            return grad.expand(input_shape) / count
+        return np.full(input_shape, grad / count)
 
 
 @tensor_op
@@ -132,23 +140,15 @@ class Prod(Reduction):
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
         return input.prod(axis=dims, keepdims=keepdim, dtype=input.dtype)
 
-    def d_input(
-        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
-    ) -> Tensor:
+    def d_input(self, grad: Tensor, input: Tensor, result: Any, dims: Axes, keepdim: bool) -> Any:
         # The product of all the others: `result / input`, unless that would divide by zero.
-        if not input.is_cuda and input.all():  # looking for zeros would make a GPU wait
-            return restore(grad, dims, keepdim) * (restore(result, dims, keepdim) / input)
+        grad = restore(grad, dims, keepdim)
+        if not input.numel() or (not input.is_cuda and input._array.all()):  # a GPU would wait
+            return grad * (restore(result, dims, keepdim) / input)
         rows, dim = (input, dims[0]) if len(dims) == 1 else (input.reshape(-1), 0)
-        before = _product_before(rows, dim)
-        after = _product_before(rows.flip(dim), dim).flip(dim)
-        return restore(grad, dims, keepdim) * (before * after).reshape(input.shape)
-
-
-def _product_before(rows: Tensor, dim: int) -> Tensor:
-    first = (slice(None),) * dim + (slice(1),)
-    shifted = rows.roll(1, dim)
-    shifted[first] = 1
-    return shifted.cumprod(dim)
+        before = delayed(rows, dim, 1, 1).cumprod(dim)
+        after = delayed(rows.flip(dim), dim, 1, 1).cumprod(dim).flip(dim)
+        return grad * (before * after).reshape(input.shape)
 
 
 @tensor_op
@@ -164,11 +164,11 @@ def prod(
     >>> torch.tensor([2, 3, 4]).prod()
     tensor(24)
     """
-    dims = dims_of(None if dim is None else dim_of(dim, input.ndim), input.ndim)
+    dims = dims_of(None if dim is None else integer(dim), input.ndim)
     product = apply(Prod, summable(input, dtype), dims, keepdim)
     return product if dim is None else renamed(product, "ProdBackward1")
 
 
 class SumMethods:
-    mean, prod = mean, prod
+    count_nonzero, mean, prod = count_nonzero, mean, prod
     sum, sum_to_size = sum, sum_to_size

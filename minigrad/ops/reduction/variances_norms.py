@@ -3,15 +3,16 @@
 import math
 from typing import Any
 
-from minigrad.backend import Array, Shape, broadcast, dtypes
-from minigrad.core import Args, Op, Tensor, apply, renamed, warn
-from minigrad.ops import arguments
+from minigrad.backend import Array, dtypes
+from minigrad.core import Op, Tensor, apply, renamed, warn
 from minigrad.ops.arguments import Dims, check_floating, check_tensor, dims_of, flag, number
-from minigrad.ops.pointwise.masking import where
+from minigrad.ops.copy import promoted
+from minigrad.ops.pointwise.masking import Where
+from minigrad.ops.pointwise.powers import PowerOfTensor
+from minigrad.ops.pointwise.rounding_clamping import Sign
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
 from minigrad.ops.reduction.sum_mean_prod import Mean
-from minigrad.ops.shape.cat_stack import cat
-from minigrad.ops.spellings import public, tensor_op
+from minigrad.ops.spellings import tensor_op
 
 
 def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
@@ -23,25 +24,25 @@ def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
 
 
 class Var(Reduction):
+    plain_rules = True
+
     def forward(self, input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
         return _variance(input, dims, keepdim, freedom).astype(input.dtype)
 
-    def d_input(
-        self, grad: Tensor, input: Tensor, dims: Axes, keepdim: bool, freedom: float
-    ) -> Tensor:
-        centred = input - apply(Mean, input, dims, True)
+    def d_input(self, grad: Any, input: Any, dims: Axes, keepdim: bool, freedom: float) -> Any:
+        centred = input - self.use(Mean, input, dims, True)
         return restore(grad, dims, keepdim) * centred * 2 / freedom
 
 
-class Std(Reduction):
+class Std(Var):
     def forward(self, input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
         return self.xp.sqrt(_variance(input, dims, keepdim, freedom)).astype(input.dtype)
 
-    def d_input(
+    def d_input(  # type: ignore[override]
         self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool, freedom: float
-    ) -> Tensor:
-        d_variance = where(result == 0, 0, grad / (2 * result))
-        return Var().d_input(d_variance, input, dims, keepdim, freedom)
+    ) -> Any:
+        d_variance = self.use(Where, result == 0, 0, grad / (2 * result))
+        return super().d_input(d_variance, input, dims, keepdim, freedom)
 
 
 def _spread(
@@ -56,7 +57,7 @@ def _spread(
         correction = 1 if unbiased is None or flag(unbiased, "unbiased") else 0
     correction = number(correction)
     dims = dims_of(dim, input.ndim)
-    count = count_of(input.shape, dims)
+    count = count_of(input._array.shape, dims)
     if count <= correction:
         warn(f"no degrees of freedom are left: {count} values, and a correction of {correction}")
     return apply(kind, input, dims, keepdim, max(count - correction, 0))
@@ -127,7 +128,7 @@ def std_mean(
 
 
 class Norm(Reduction):
-    label = "LinalgVectorNormBackward0"
+    label, plain_rules = "LinalgVectorNormBackward0", True
 
     def forward(self, input: Array, dims: Axes, keepdim: bool, p: float) -> Array:
         if p == 2:
@@ -140,20 +141,28 @@ class Norm(Reduction):
         return (sizes if p == 1 else sizes**p).sum(axis=dims, keepdims=keepdim) ** (1 / p)
 
     def d_input(
-        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool, p: float
+        self, grad: Any, input: Any, result: Any, dims: Axes, keepdim: bool, p: float
     ) -> Any:
         grad, result = restore(grad, dims, keepdim), restore(result, dims, keepdim)
-        if p == 0:
-            return None  # a count has no gradient, not even zeros
-        if p == 1:
-            return grad * input.sign()
-        if math.isinf(p):
-            ties = (input.abs() == result) | input.isnan()
-            return grad * input.sign() * ties / ties.sum(dims, keepdim=True)
         if p == 2:
-            return grad * where(result == 0, 0, input / result)
-        slopes = input.sign() * (input.abs() / result) ** (p - 1)
-        return grad * where((input == 0) | (result == 0), 0, slopes)
+            return grad * self.use(Where, result == 0, 0, input / result)
+        if p == 1:
+            return grad * self.use(Sign, input)
+        if math.isinf(p):
+            ties = (abs(input) == result) | (input != input)
+            (count,) = promoted(grad, ties.sum(dims, keepdims=True))
+            return grad * self.use(Sign, input) * ties / count
+        slopes = self.use(Sign, input) * self.use(PowerOfTensor, abs(input) / result, p - 1)
+        return grad * self.use(Where, (input == 0) | (result == 0), 0, slopes)
+
+
+class Count(Norm):
+    """The 0-norm. A count has no gradient, not even zeros."""
+
+    label, plain_rules = Norm.label, False
+
+    def d_input(self, grad: Any, input: Any, result: Any) -> None:  # type: ignore[override]
+        return None
 
 
 @tensor_op
@@ -176,7 +185,7 @@ def norm(
     order, dims = 2 if p in ("fro", None) else number(p), dims_of(dim, input.ndim)
     if (order < 0 or math.isinf(order)) and not count_of(input.shape, dims):
         raise RuntimeError(f"the {order}-norm of no elements is not defined")
-    return apply(Norm, summable(input, dtype), dims, keepdim, order)
+    return apply(Norm if order else Count, summable(input, dtype), dims, keepdim, order)
 
 
 @tensor_op
@@ -184,81 +193,6 @@ def dist(input: Tensor, other: Tensor, p: float = 2) -> Tensor:
     """The p-norm of `input - other`."""
     check_tensor(other, "other")
     return renamed(norm(input - other, number(p)), "DistBackward0")
-
-
-class Cdist(Op):
-    """A few rows at a time, so that the differences of all the pairs never exist at once."""
-
-    def forward(self, x1: Array, x2: Array, p: float) -> Array:
-        norm, last = Norm(), (max(x1.ndim, x2.ndim),)
-        norm.xp = self.xp
-        blocks = _few_rows(x1.shape, x2.shape)
-        gaps = (x1[..., rows, None, :] - x2[..., None, :, :] for rows in blocks)
-        return self.xp.concatenate([norm.forward(gap, last, False, p) for gap in gaps], axis=-2)
-
-    def d_x1(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
-        parts = []
-        for rows in _few_rows(x1.shape, x2.shape):
-            gap, part = x1[..., rows, None, :] - x2[..., None, :, :], (..., rows, slice(None))
-            slopes = _slopes(grad[part], gap, result[part], p)
-            parts.append(slopes.sum(-2))
-        return cat(parts, -2)
-
-    def d_x2(self, grad: Tensor, x1: Tensor, x2: Tensor, result: Tensor, p: float) -> Tensor:
-        return self.d_x1(grad.mT, x2, x1, result.mT, p)
-
-    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
-        (x1, x2, p), ones = args, result.new_ones(result.shape)
-        pairs = zip((x1, x2), tangents, strict=True)
-        t1, t2 = (x.new_zeros(x.shape) if t is None else t for x, t in pairs)
-        gap, moved = x1.unsqueeze(-2) - x2.unsqueeze(-3), t1.unsqueeze(-2) - t2.unsqueeze(-3)
-        return (_slopes(ones, gap, result, p) * moved).sum(-1)  # type: ignore[no-any-return]
-
-
-def _slopes(grad: Tensor, gap: Tensor, result: Tensor, p: float) -> Any:
-    return Norm().d_input(grad, gap, result, (gap.ndim - 1,), False, p) if p else gap * 0
-
-
-def _few_rows(a: Shape, b: Shape) -> list[slice]:
-    per_row = math.prod(broadcast(a[:-2], b[:-2])) * b[-2] * b[-1]
-    count = max(2**17 // max(per_row, 1), 1)
-    return [slice(start, start + count) for start in range(0, a[-2] or 1, count)]
-
-
-@public
-def cdist(
-    x1: Tensor,
-    x2: Tensor,
-    p: float = 2.0,
-    compute_mode: str = "use_mm_for_euclid_dist_if_necessary",
-) -> Tensor:
-    """The distance from each row of `x1` to each row of `x2`.
-
-    >>> torch.cdist(torch.zeros(1, 2), torch.tensor([[3.0, 4.0], [1.0, 0.0]]))
-    tensor([[5., 1.]])
-    """
-    for rows in x1, x2:
-        check_tensor(rows, "each input of cdist")
-        check_floating(rows, "cdist")
-    arguments.check_same_dtype("cdist", x1, x2)
-    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1] or p < 0:
-        raise RuntimeError(
-            "cdist needs matrices whose rows are equally long, and a p of 0 or more, but got the "
-            f"shapes {tuple(x1.shape)} and {tuple(x2.shape)} and p={p}"
-        )
-    by_product = {
-        "use_mm_for_euclid_dist_if_necessary": max(x1.shape[-2], x2.shape[-2]) > 25,
-        "use_mm_for_euclid_dist": True,
-        "donot_use_mm_for_euclid_dist": False,
-    }
-    if compute_mode not in by_product:
-        raise ValueError(f"compute_mode is one of {list(by_product)}, not {compute_mode!r}")
-    if p != 2 or not by_product[compute_mode]:
-        return apply(Cdist, x1, x2, p)
-    # |a - b|² = |a|² - 2 a·b + |b|² loses a few digits, but never holds all the differences.
-    squares = (-2 * x1) @ x2.mT + (x1 * x1).sum(-1, True) + (x2 * x2).sum(-1, True).mT
-    touching = squares <= 0  # where the root has no slope
-    return renamed(where(touching, 0, where(touching, 1, squares).sqrt()), "ViewBackward0")
 
 
 class NormMethods:

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import Array, Layout, Shape
-from minigrad.core import Linear, Tensor, ViewOp, apply, library_of_all, warn
-from minigrad.ops import arguments
-from minigrad.ops.arguments import check_same_dtype, check_tensor, dim_of, integer, sequence_of
+from minigrad.backend import Array, Layout, Shape, remembered
+from minigrad.core import Clone, Linear, Tensor, ViewOp, apply
+from minigrad.ops.arguments import check_tensor, dim_of, integer, sequence_of, tuple_of
 from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
@@ -33,26 +32,29 @@ def expand(input: Tensor, *sizes: Any, size: Sequence[int] | None = None) -> Ten
     >>> torch.tensor([1, 2]).expand(3, 2).stride()
     (0, 1)
     """
-    given, shape = sequence_of(sizes, size, "the sizes"), input._array.shape
+    given = sequence_of(sizes, size, "the sizes")
+    return apply(Expand, input, _expanded_shape(input._array.shape, given))
+
+
+@remembered
+def _expanded_shape(shape: Shape, given: Shape) -> Shape:
+    """The shape that was asked for, with each -1 filled in."""
     new = len(given) - len(shape)
-    wanted = (
-        *given[:new],
-        *[n if m == -1 else m for n, m in zip(shape, given[new:], strict=False)],
-    )
-    stretches = all(n in (1, m) for n, m in zip(shape, wanted[new:], strict=False))
-    if new < 0 or not stretches or min(wanted, default=0) < 0:
+    old = [n if m == -1 else m for n, m in zip(shape, given[new:], strict=False)]
+    stretches = all(n in (1, m) for n, m in zip(shape, old, strict=False))
+    if new < 0 or not stretches or min([*given[:new], *old], default=0) < 0:
         raise RuntimeError(
             f"cannot expand shape {shape} to {given}: lined up from the right, only a dimension "
             "of size 1 can take another size"
         )
-    return apply(Expand, input, wanted)
+    return (*given[:new], *old)
 
 
 @public
 def expand_as(input: Tensor, other: Tensor) -> Tensor:
     """`expand(other.shape)`."""
     check_tensor(other, "other")
-    return expand(input, other.shape)
+    return apply(Expand, input, _expanded_shape(input._array.shape, other._array.shape))
 
 
 @tensor_op
@@ -91,7 +93,7 @@ def repeat(input: Tensor, *counts: Any, repeats: Sequence[int] | None = None) ->
 @tensor_op
 def tile(input: Tensor, dims: Sequence[int]) -> Tensor:
     """Like `repeat`, but missing counts at the front are 1."""
-    counts = arguments.tuple_of(dims, "the counts")
+    counts = tuple_of(dims, "the counts")
     return repeat(input, (1,) * (input.ndim - len(counts)) + counts)
 
 
@@ -111,56 +113,26 @@ def repeat_interleave(
     if repeats is None:  # the counts alone: repeat their indices
         input, repeats = input._from_host(np.arange(input.numel(), dtype=input._array.dtype)), input
     input, dim = (input.flatten(), 0) if dim is None else (input, dim_of(dim, input.ndim))
-    length = input.shape[dim]
-    counts = (
-        repeats._host() if isinstance(repeats, Tensor) else np.array(integer(repeats, "repeats"))
-    )
+    shape = input._array.shape
+    length = shape[dim]
+    given = repeats._host() if isinstance(repeats, Tensor) else integer(repeats, "repeats")
+    counts = np.asarray(given)
     if counts.dtype.kind != "i":
         raise NotImplementedError(f"repeats must hold integers, not {counts.dtype}; use .long()")
-    if counts.shape not in ((), (1,), (length,)) or (counts < 0).any():
+    if counts.shape not in ((), (1,), (length,)) or counts.min(initial=0) < 0:
         raise RuntimeError(f"repeats needs one count, or {length} of them, and none negative")
     if isinstance(repeats, Tensor):
         places = np.arange(length, dtype=np.int64).repeat(counts.astype(np.intp))
         result = input.index_select(dim, input._from_host(places))
     else:
-        stretched = (*input.shape[: dim + 1], int(counts), *input.shape[dim + 1 :])
-        result = input.unsqueeze(dim + 1).expand(stretched).to(copy=True).contiguous()
-        result = result.flatten(dim, dim + 1)
+        stretched = input.unsqueeze(dim + 1).expand(*shape[: dim + 1], given, *shape[dim + 1 :])
+        result = apply(Clone, stretched, None).flatten(dim, dim + 1)
     if output_size not in (None, result.shape[dim]):
         raise RuntimeError(f"output_size is {output_size}, for {result.shape[dim]} slices")
     return result
 
 
-@public
-def meshgrid(*tensors: Any, indexing: str | None = None) -> tuple[Tensor, ...]:
-    """Expand each vector along all the others. With "xy", the first two dims change places.
-
-    >>> torch.meshgrid(torch.arange(2), torch.arange(3), indexing="ij")[0]
-    tensor([[0, 0, 0],
-            [1, 1, 1]])
-    """
-    in_a_list = len(tensors) == 1 and isinstance(tensors[0], list | tuple)
-    vectors = tuple(tensors[0]) if in_a_list else tensors
-    for vector in vectors:
-        check_tensor(vector, "each input of meshgrid")
-        check_same_dtype("meshgrid", vectors[0], vector)
-    library_of_all(vectors)
-    if not vectors or any(v.ndim > 1 for v in vectors) or indexing not in (None, "ij", "xy"):
-        raise RuntimeError("meshgrid takes one or more vectors, and indexing='ij' or 'xy'")
-    if indexing is None:
-        warn("meshgrid assumes indexing='ij', unlike NumPy's. Say which you mean.")
-    dims = list(range(len(vectors)))
-    if indexing == "xy":
-        dims[:2] = dims[1::-1]
-    shape = [vectors[number].numel() for number in dims]
-    return tuple(
-        vector.view([-1 if other == number else 1 for other in dims]).expand(shape)
-        for number, vector in enumerate(vectors)
-    )
-
-
 class ExpandingMethods:
     expand, expand_as = expand, expand_as
     repeat, repeat_interleave = repeat, repeat_interleave
-    tile = one_by_one(tile)
-    broadcast_to = one_by_one(broadcast_to)
+    broadcast_to, tile = one_by_one(broadcast_to), one_by_one(tile)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from minigrad.backend.arrays import Array, order_of
+from minigrad.backend import Array, order_of
 from minigrad.core import Clone, Linear, Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, integer, integers, tuple_of
 from minigrad.ops.likeness import channels_like
@@ -10,12 +10,14 @@ from minigrad.ops.spellings import one_by_one, tensor_op
 
 
 class Flip(Linear):
+    plain_rules = True
+
     def forward(self, input: Array, dims: tuple[int, ...]) -> Array:
         key = [slice(None, None, -1 if dim in dims else 1) for dim in range(input.ndim)]
         return input[(*key, ...)].copy()
 
     def d_input(self, grad: Tensor, dims: tuple[int, ...]) -> Tensor:
-        return apply(Flip, grad, dims)
+        return self.use(Flip, grad, dims)
 
 
 @tensor_op
@@ -103,7 +105,8 @@ class DiagEmbed(Linear):
         matrices = self.xp.zeros((*input.shape[:-1], side, side), dtype=input.dtype)
         steps = self.xp.arange(length, dtype="int64")
         matrices[..., steps + max(-offset, 0), steps + max(offset, 0)] = input
-        return self.xp.moveaxis(matrices, (-2, -1), (dim1, dim2))
+        is_in_place = (dim1, dim2) == (input.ndim - 1, input.ndim)
+        return matrices if is_in_place else self.xp.moveaxis(matrices, (-2, -1), (dim1, dim2))
 
     def d_input(self, grad: Tensor, offset: int, dim1: int, dim2: int) -> Tensor:
         return grad.diagonal(offset, dim1, dim2)

@@ -76,8 +76,7 @@ class UnsafeView(Linear):
     def forward(self, input: Array, shape: Shape) -> Array:
         return input.reshape(shape)
 
-    def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return _reshaped(grad, input_shape)
+    d_input = View.d_input
 
 
 def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
@@ -141,14 +140,11 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
     return _reshaped(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
 
 
-class Squeeze(ViewOp):
+class Squeeze(View):
     def forward(self, input: Layout, dims: tuple[int, ...]) -> Layout:
         shape, strides, offset = input
         kept = [dim for dim, size in enumerate(shape) if size != 1 or dim not in dims]
         return Layout(tuple(shape[d] for d in kept), tuple(strides[d] for d in kept), offset)
-
-    def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return _reshaped(grad, input_shape)
 
 
 @tensor_op
@@ -159,7 +155,7 @@ def squeeze(input: Tensor, *dims: Any, dim: Dims = None) -> Tensor:
     torch.Size([3, 1])
     """
     dim = (dims[0] if len(dims) == 1 else dims) if dims else dim
-    form = 0 if dim is None else 2 if isinstance(dim, tuple | list) else 1
+    form = 0 if dim is None else 2 if isinstance(dim, (tuple, list)) else 1
     chosen = () if form == 2 and not dim else dims_of(dim, input.ndim)
     return renamed(apply(Squeeze, input, chosen), f"SqueezeBackward{form}")
 
@@ -211,7 +207,7 @@ def t_(input: Tensor) -> Tensor:
 @numpy_keywords
 def squeeze_(input: Tensor, dim: Dims = None) -> Tensor:
     """`squeeze()`, in place."""
-    form = 3 if dim is None else 5 if isinstance(dim, tuple | list) else 4
+    form = 3 if dim is None else 5 if isinstance(dim, (tuple, list)) else 4
     return become(input, lambda x: squeeze(x, dim=dim), f"SqueezeBackward{form}")
 
 
@@ -225,35 +221,34 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
 def reshape_as(input: Tensor, other: Tensor) -> Tensor:
     """`reshape(other.shape)`."""
     check_tensor(other, "other")
-    return reshape(input, other.shape)
+    return _reshaped(input, _full_shape(input._array.shape, other._array.shape))
 
 
 @tensor_op
 def ravel(input: Tensor) -> Tensor:
     """All elements as one contiguous row: a view if they lie so already."""
-    return view(input.contiguous(), -1)
+    return apply(View, input.contiguous(), (input._array.size,))
 
 
 @tensor_op
 def unflatten(input: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
     """A view with one dim divided into several. One of their sizes may be -1."""
-    dim, parts, shape = dim_of(dim, input.ndim), tuple_of(sizes, "the sizes"), input.shape
-    known = -math.prod(parts)
-    parts = (
-        tuple(shape[dim] // known if n == -1 and known > 0 else n for n in parts) if shape else ()
-    )
+    dim, parts = dim_of(dim, input.ndim), tuple_of(sizes, "the sizes")
+    return apply(View, input, _divided(input._array.shape, dim, parts))
+
+
+@remembered
+def _divided(shape: Shape, dim: int, sizes: Shape) -> Shape:
+    known = -math.prod(sizes)
+    parts = [shape[dim] // known if n == -1 and known > 0 else n for n in sizes] if shape else []
     if not parts or min(parts) < 0 or math.prod(parts) != shape[dim]:
-        raise RuntimeError(
-            f"the sizes {tuple(sizes)} do not multiply to the size of dim {dim} in {tuple(shape)}"
-        )
-    return view(input, *shape[:dim], *parts, *shape[dim + 1 :])
+        raise RuntimeError(f"the sizes {sizes} do not multiply to the size of dim {dim} in {shape}")
+    return (*shape[:dim], *parts, *shape[dim + 1 :])
 
 
 class ReshapingMethods:
     squeeze, squeeze_ = squeeze, squeeze_
     unsqueeze, unsqueeze_ = unsqueeze, unsqueeze_
-    flatten, ravel = flatten, ravel
-    reshape_as, t_ = reshape_as, t_
-    unflatten, view = unflatten, view
-    view_as = view_as
-    reshape = one_by_one(reshape)
+    flatten, ravel, unflatten = flatten, ravel, unflatten
+    t_, view, view_as = t_, view, view_as
+    reshape, reshape_as = one_by_one(reshape), reshape_as
