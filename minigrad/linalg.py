@@ -5,7 +5,7 @@ from typing import Any
 
 from minigrad._public import publish
 from minigrad._tensor import Tensor
-from minigrad.backend import dtypes
+from minigrad.backend import DType
 from minigrad.ops import linear_algebra
 from minigrad.ops.arguments import Dims, check_floating, check_tensor, dim_of, integers, number
 from minigrad.ops.linear_algebra import LinAlgError as LinAlgError
@@ -17,12 +17,7 @@ from minigrad.ops.spellings import numpy_keywords, public
 
 @numpy_keywords
 def vector_norm(
-    x: Tensor,
-    ord: float = 2,
-    dim: Dims = None,
-    keepdim: bool = False,
-    *,
-    dtype: dtypes.dtype | None = None,
+    x: Tensor, ord: float = 2, dim: Dims = None, keepdim: bool = False, *, dtype: DType = None
 ) -> Tensor:
     """`sum(|x| ** ord) ** (1 / ord)`, over all elements or along `dim`."""
     check_tensor(x, "the input of vector_norm")
@@ -36,7 +31,7 @@ def norm(
     dim: Dims = None,
     keepdim: bool = False,
     *,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
 ) -> Tensor:
     """A vector norm along one dim, or a matrix norm along two. By default, the length.
 

@@ -96,6 +96,11 @@ def strided(cells: Array, layout: Layout) -> Array:
     return gpu.strided(cells[offset:], shape, byte_strides)
 
 
+def along(dim: int, index: Any) -> tuple[Any, ...]:
+    """The key that applies `index` to one dim: `along(2, 5)` is the `[:, :, 5]`."""
+    return (slice(None),) * dim + (index,)
+
+
 def in_order(array: Array, order: Sequence[int]) -> Array:
     """The same values, packed with the dimensions in `order` going from outermost to innermost."""
     return array if array.transpose(order).flags.c_contiguous else copy_in_order(array, order)
@@ -161,7 +166,8 @@ def add_at(target: Array, key: Any, values: Array) -> None:
             target[index] += row
     else:  # `add.at` is many times faster with one flat index than with a key
         cells = _cells_at(target.shape, key)
-        np.add.at(target.reshape(-1), cells.ravel(), np.broadcast_to(values, cells.shape).ravel())
+        values = values if values.shape == cells.shape else np.broadcast_to(values, cells.shape)
+        np.add.at(target.reshape(-1), cells.ravel(), values.ravel())
 
 
 def _cells_at(shape: Shape, key: tuple[Any, ...]) -> Array:

@@ -24,6 +24,8 @@ class dtype:
         return dtype_of, (self.numpy,)  # a copy of a dtype is the same object
 
 
+DType: TypeAlias = dtype | None  # a `dtype=` argument
+
 bool_, uint8 = dtype("bool"), dtype("uint8")
 int8, int16, int32, int64 = dtype("int8"), dtype("int16"), dtype("int32"), dtype("int64")
 float16, float32, float64 = dtype("float16"), dtype("float32"), dtype("float64")

@@ -10,11 +10,7 @@ from minigrad.backend import NumpyDtype, Shape, remembered
 from minigrad.core import Tensor
 
 Number: TypeAlias = bool | int | float
-
-
 Operand: TypeAlias = Tensor | Number
-
-
 Dims: TypeAlias = int | tuple[int, ...] | list[int] | None
 
 

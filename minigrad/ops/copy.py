@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import devices, dtypes, library_for, library_of, order_of, to_device
+from minigrad.backend import DType, devices, dtypes, library_for, library_of, order_of, to_device
 from minigrad.backend.arrays import QUIET, Array, assign, in_order
 from minigrad.backend.dtypes import NumpyDtype
 from minigrad.backend.layout import broadcast
@@ -59,7 +59,7 @@ def to(
     input: Tensor,
     *args: Any,
     device: devices.DeviceLike | None = None,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
     non_blocking: bool = False,
     copy: bool = False,
 ) -> Tensor:

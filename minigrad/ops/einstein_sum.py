@@ -57,23 +57,15 @@ def _parse(equation: str, *shapes: Shape) -> tuple[list[Labels], Labels, Labels]
     if len(set(output)) < len(output) or not set(output) <= set(every):
         raise RuntimeError(f"in {equation!r}, each output letter must be an input's, and used once")
     order = output + sorted(set(every) - set(output))
+    named = [dict(zip(*pair, strict=True)) for pair in zip(inputs, shapes, strict=True)]
     for label in order:
-        _check_sizes(label, equation, inputs, shapes)
+        if len(sizes := {own.get(label, 1) for own in named} - {1}) > 1:
+            raise RuntimeError(
+                f"in {equation!r}, {label if label.isalpha() else '...'!r} stands for dims of the "
+                f"sizes {sorted(sizes)}, which do not broadcast. The tensors' shapes are "
+                f"{list(shapes)}."
+            )
     return inputs, output, order
-
-
-def _check_sizes(label: str, equation: str, inputs: list[Labels], shapes: Any) -> None:
-    sizes = set()
-    for labels, shape in zip(inputs, shapes, strict=True):
-        own = {size for other, size in zip(labels, shape, strict=True) if other == label}
-        if len(own) > 1:
-            raise RuntimeError(f"{label!r} names dims of unequal size in {shape}")
-        sizes |= own - {1}
-    if len(sizes) > 1:
-        raise RuntimeError(
-            f"in {equation!r}, {label if label.isalpha() else '...'!r} stands for dims of the "
-            f"sizes {sorted(sizes)}, which do not broadcast. The tensors' shapes are {[*shapes]}."
-        )
 
 
 def _labels(term: str, unnamed: int) -> Labels:
@@ -88,6 +80,8 @@ def _aligned(tensor: Tensor, labels: Labels, order: Labels) -> Tensor:
     for label in order:
         while labels.count(label) > 1:  # a repeated letter takes the diagonal
             a, b = [dim for dim, other in enumerate(labels) if other == label][:2]
+            if tensor.shape[a] != tensor.shape[b]:
+                raise RuntimeError(f"{label!r} names dims of unequal size in {tuple(tensor.shape)}")
             tensor = tensor.diagonal(0, a, b)
             labels = [other for dim, other in enumerate(labels) if dim not in (a, b)] + [label]
         if label not in labels:

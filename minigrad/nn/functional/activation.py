@@ -8,7 +8,7 @@ import numpy as np
 
 import minigrad.ops as ops
 from minigrad._tensor import Tensor
-from minigrad.backend import dtypes
+from minigrad.backend import DType
 from minigrad.backend.arrays import Array, in_blocks
 from minigrad.core import IN_PLACE, Elementwise, apply, renamed
 from minigrad.core.modes import modes
@@ -210,15 +210,13 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
 
 
 @public
-def softmax(input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None) -> Tensor:
+def softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """Turn scores into probabilities that add up to one along `dim`."""
     return ops.softmax(input, _guess_dim(input) if dim is None else dim, dtype=dtype)
 
 
 @public
-def log_softmax(
-    input: Tensor, dim: int | None = None, *, dtype: dtypes.dtype | None = None
-) -> Tensor:
+def log_softmax(input: Tensor, dim: int | None = None, *, dtype: DType = None) -> Tensor:
     """The logarithm of `softmax`, computed without overflow."""
     return ops.log_softmax(input, _guess_dim(input) if dim is None else dim, dtype=dtype)
 

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack, cast
 
-from minigrad.backend import Shape, devices, dtypes, library_for, library_of, order_of
+from minigrad.backend import DType, Shape, devices, dtypes, library_for, library_of, order_of
 from minigrad.backend.arrays import in_order
 from minigrad.core import Tensor, wrap
 from minigrad.core.advanced.out import write_out
@@ -16,7 +16,7 @@ from minigrad.ops.spellings import F, public, tensor_op
 class Options(TypedDict, total=False):
     """The keywords that every factory takes."""
 
-    dtype: dtypes.dtype | None
+    dtype: DType
     device: devices.DeviceLike | None
     requires_grad: bool
     out: Tensor | None  # a tensor to hold the result, resized if need be
@@ -28,7 +28,7 @@ def filled(
     value: Any,
     like: Tensor | None = None,
     /,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
     device: devices.DeviceLike | None = None,
     requires_grad: bool = False,
     pin_memory: bool = False,

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import Array, DeviceLike, dtypes, get_default_device, library_for, to_device
+from minigrad.backend import DeviceLike, DType, dtypes, get_default_device
+from minigrad.backend.arrays import Array, library_for, to_device
 from minigrad.core import Tensor, notify, see, warn, wrap
 from minigrad.ops.parsing import array_from, shareable
 from minigrad.ops.spellings import public
@@ -29,7 +30,7 @@ def imported(array: Array) -> Tensor:
 def tensor(
     data: Any,
     *,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
     device: DeviceLike | None = None,
     requires_grad: bool = False,
     pin_memory: bool = False,
@@ -102,9 +103,7 @@ def _writable(array: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
 
 
 @public
-def as_tensor(
-    data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike | None = None
-) -> Tensor:
+def as_tensor(data: Any, dtype: DType = None, device: DeviceLike | None = None) -> Tensor:
     """`data` as a tensor, keeping its memory and history where the dtype and device allow.
 
     >>> x = torch.zeros(2)
@@ -122,7 +121,7 @@ def as_tensor(
 def asarray(
     obj: Any,
     *,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
     device: DeviceLike | None = None,
     copy: bool | None = None,
     requires_grad: bool | None = None,

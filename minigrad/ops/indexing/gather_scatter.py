@@ -12,7 +12,7 @@ from minigrad.ops.spellings import numpy_keywords, tensor_op
 
 class Gather(Index):
     def d_input(self, grad: Tensor, input: Tensor, key: Key) -> Tensor:  # type: ignore[override]
-        return apply(Unindex, grad, input._array.shape, key)  # PyTorch saves the whole input here
+        return self.use(Unindex, grad, input.shape, key)  # PyTorch saves the whole input here
 
 
 class IndexSelect(Index):
@@ -33,7 +33,7 @@ class ScatterAdd(IndexPut):
 
 class IndexAdd(IndexPut):
     def d_values(self, grad: Tensor, values: Tensor, key: Key) -> Tensor:  # type: ignore[override]
-        return apply(Index, grad, key)  # PyTorch saves the values here
+        return self.use(Index, grad, key)  # PyTorch saves the values here
 
 
 def _at_least_1d(tensor: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ import numpy as np
 
 from minigrad.backend.arrays import Array, add_at, library_of, put
 from minigrad.backend.layout import Shape
-from minigrad.core import Args, Linear, Tensor, apply, save, see, wrap
+from minigrad.core import Args, Linear, Tensor, save, see, wrap
 
 Key: TypeAlias = list[Any]
 
@@ -48,11 +48,9 @@ def check_bounds(
 def key_along(index: Tensor, dim: int, keepdim: bool = True) -> Key:
     """The key for "`index` says where to go along `dim`; along the other dims, stay in place"."""
     xp, shape = library_of(index._array), index._array.shape
-    key = [
-        wrap(xp.arange(size, dtype="int64").reshape((size,) + (1,) * (len(shape) - 1 - d)))
-        for d, size in enumerate(shape)
-        if d != dim or not keepdim
-    ]
+    columns = [(size,) + (1,) * (len(shape) - 1 - own) for own, size in enumerate(shape)]
+    others = columns[:dim] + columns[dim + keepdim :]
+    key = [wrap(xp.arange(column[0], dtype="int64").reshape(column)) for column in others]
     key.insert(dim, index)
     return key
 
@@ -64,6 +62,8 @@ def standing_for(original: Tensor, index: Tensor) -> Tensor:
 
 class Keyed(Linear):
     """An op whose argument `key` is a list that holds tensors, which the engine would overlook."""
+
+    plain_rules = True
 
     def unwrap(self, args: Args) -> list[Any]:
         arrays = super().unwrap(args)
@@ -82,7 +82,7 @@ class Keyed(Linear):
     def recall(self, plain: bool) -> dict[str, Any]:
         values = super().recall(plain)
         if "key" in values:
-            values["key"] = [values.get(part, ALL) for part in values["key"]]
+            values["key"] = tuple([values.get(part, ALL) for part in values["key"]])
         return values
 
 
@@ -97,7 +97,7 @@ class Index(Keyed):
         return picked.copy() if all(part is ALL or not part.ndim for part in key) else picked
 
     def d_input(self, grad: Tensor, input_shape: Shape, key: Key) -> Tensor:
-        return apply(Unindex, grad, input_shape, key)
+        return self.use(Unindex, grad, input_shape, key)
 
 
 class Unindex(Keyed):
@@ -111,7 +111,7 @@ class Unindex(Keyed):
         return whole
 
     def d_input(self, grad: Tensor, key: Key) -> Tensor:
-        return apply(Index, grad, key)
+        return self.use(Index, grad, key)
 
 
 def _shows_the_same(a: Tensor, b: Tensor) -> bool:
@@ -139,7 +139,8 @@ class IndexPut(Keyed):
         (add_at if accumulate else put)(target, key, values)
 
     def d_input(self, grad: Tensor, key: Key, accumulate: bool) -> Tensor:
-        return grad if accumulate else apply(IndexPut, grad, grad.new_zeros(()), key, False)
+        zero = grad.new_zeros(()) if isinstance(grad, Tensor) else 0
+        return grad if accumulate else self.use(IndexPut, grad, zero, key, False)
 
     def d_values(self, grad: Tensor, key: Key) -> Tensor:
-        return apply(Index, grad, key)
+        return self.use(Index, grad, key)

@@ -29,15 +29,9 @@ def erf(input: Tensor, *, out: Tensor | None = None) -> Tensor:
 # erf looks much like tanh, and erf(x) = tanh(x * p(x * x)) for a gently varying p. This polynomial,
 # highest power first, is a least-squares fit of p on [0, 4] with a relative error in erf of 1e-7.
 # Beyond 4 it keeps growing, so tanh stays at 1.
-_POLYNOMIAL = (
-    1.41893203e-07,
-    -5.66901923e-06,
-    8.76398165e-05,
-    -6.19789442e-04,
-    -1.91827066e-04,
-    0.102769055,
-    1.12837927,
-)
+_HIGH = 1.41893203e-07, -5.66901923e-06, 8.76398165e-05, -6.19789442e-04
+_LOW = -1.91827066e-04, 0.102769055, 1.12837927
+_POLYNOMIAL = [np.array(each, np.float32) for each in _HIGH + _LOW]  # NumPy is slower with numbers
 
 
 def error_function(x: Array) -> Array:
@@ -59,12 +53,14 @@ def _by_tanh(x: Array) -> Array:
 
 def _by_table(x: Array) -> Array:
     """To float64's last digit or two: five terms of Taylor's series at the nearest table entry."""
-    size = np.minimum(np.abs(x), 6)  # from here on, erf is 1
-    nearest = np.rint(np.fmin(size, 6) * 1024)  # `fmin` passes over NaN
-    step, places = size - nearest / 1024, nearest.astype(np.intp)
-    total = 0
-    for coefficients in _taylor_table():
-        total = total * step + coefficients.take(places, mode="clip")  # that mode checks nothing
+    size = np.minimum(np.abs(x), 6.0)  # from here on, erf is 1
+    nearest = np.rint(np.fmin(size, 6.0) * 1024.0)  # `fmin` passes over NaN
+    step, places = size - nearest * 2**-10, nearest.astype(np.intp)
+    highest, *lower = _taylor_table()
+    total = highest.take(places)
+    for coefficients in lower:
+        total *= step
+        total += coefficients.take(places)
     return np.copysign(total, x)
 
 

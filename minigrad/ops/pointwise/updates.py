@@ -6,8 +6,8 @@ import numpy as np
 
 from minigrad.backend.arrays import Array
 from minigrad.core import Elementwise, Tensor, apply
-from minigrad.ops import arguments
-from minigrad.ops.arguments import Number, Operand, check_same_dtype, check_tensor, number
+from minigrad.ops.arguments import Operand, check_floating, check_same_dtype, check_tensor, number
+from minigrad.ops.pointwise.masking import choose
 from minigrad.ops.spellings import in_place, tensor_op
 
 
@@ -17,9 +17,9 @@ class Lerp(Elementwise):
     def forward(self, input: Array, end: Array, weight: Any) -> Array:
         # Counting from the nearer end makes a weight of 1 give exactly `end`.
         gap = end - input
-        if isinstance(weight, int | float | np.floating):
+        if isinstance(weight, (int, float, np.floating)):
             return input + weight * gap if -0.5 < weight < 0.5 else end - gap * (1 - weight)
-        return self.xp.where(abs(weight) < 0.5, input + weight * gap, end - gap * (1 - weight))
+        return choose(abs(weight) < 0.5, input + weight * gap, end - gap * (1 - weight))
 
     def forward_in_place(self, input: Array, end: Array, weight: Any) -> None:
         if type(weight) is float and abs(weight) < 0.5:
@@ -45,7 +45,7 @@ class LerpByTensor(Lerp):
 def lerp(input: Tensor, end: Tensor, weight: Operand, *, out: Tensor | None = None) -> Tensor:
     """The point a fraction `weight` of the way from `input` to `end`."""
     check_tensor(end, "the end of lerp")
-    arguments.check_floating(input, "lerp", NotImplementedError)
+    check_floating(input, "lerp", NotImplementedError)
     for other in end, weight:
         if isinstance(other, Tensor) and (other is end or other.ndim):
             check_same_dtype("lerp", input, other)
@@ -56,25 +56,25 @@ class Addcmul(Elementwise):
     plain_rules, refuses_bool = True, NotImplementedError
     deciding = 3  # `value` has no say in the dtype
 
-    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: float) -> Array:
         return input + value * tensor1 * tensor2
 
-    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: float) -> None:
         input += value * tensor1 * tensor2
 
     def d_input(self, grad: Tensor) -> Tensor:
         return grad
 
-    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: float) -> Tensor:
         return grad * (tensor2 * float(value))  # a product of integers could wrap round
 
-    def d_tensor2(self, grad: Tensor, tensor1: Tensor, value: Number) -> Tensor:
+    def d_tensor2(self, grad: Tensor, tensor1: Tensor, value: float) -> Tensor:
         return grad * (tensor1 * float(value))
 
 
 @tensor_op
 def addcmul(
-    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1, out: Tensor | None = None
 ) -> Tensor:
     """`input + value * tensor1 * tensor2`."""
     check_tensor(tensor1, "tensor1")
@@ -83,22 +83,22 @@ def addcmul(
 
 
 class Addcdiv(Addcmul):
-    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> Array:
+    def forward(self, input: Array, tensor1: Array, tensor2: Array, value: float) -> Array:
         return input + value * tensor1 / tensor2
 
-    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: Number) -> None:
+    def forward_in_place(self, input: Array, tensor1: Array, tensor2: Array, value: float) -> None:
         input += value * tensor1 / tensor2
 
-    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: Number) -> Tensor:
+    def d_tensor1(self, grad: Tensor, tensor2: Tensor, value: float) -> Tensor:
         return grad * (value / tensor2)
 
-    def d_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor, value: Number) -> Tensor:  # type: ignore[override]
+    def d_tensor2(self, grad: Tensor, tensor1: Tensor, tensor2: Tensor, value: float) -> Tensor:  # type: ignore[override]
         return -grad * (float(value) * tensor1 / (tensor2 * tensor2))
 
 
 @tensor_op
 def addcdiv(
-    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1, out: Tensor | None = None
+    input: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: float = 1, out: Tensor | None = None
 ) -> Tensor:
     """`input + value * tensor1 / tensor2`."""
     check_tensor(tensor1, "tensor1")

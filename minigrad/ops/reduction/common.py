@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from minigrad.backend import Shape, dtypes, remembered
+from minigrad.backend import DType, Shape, remembered
 from minigrad.core import Args, Op, Tensor
 from minigrad.core.advanced import forward_rules
 from minigrad.ops.arguments import Dims, dims_of, flag
@@ -26,7 +26,7 @@ def count_of(shape: Shape, dims: Axes) -> int:
     return math.prod([shape[dim] for dim in dims])
 
 
-def summable(input: Tensor, dtype: dtypes.dtype | None) -> Tensor:
+def summable(input: Tensor, dtype: DType) -> Tensor:
     """The input in the dtype that is asked for. Unasked, bools and integers add up in int64."""
     if dtype is None:
         return input if input._array.dtype.kind == "f" else input.long()

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from minigrad.backend import Array, dtypes
+from minigrad.backend import DType
+from minigrad.backend.arrays import Array, along
 from minigrad.core import Args, Linear, Op, Tensor, apply
 from minigrad.ops.arguments import dim_of
 from minigrad.ops.reduction.common import summable
@@ -26,7 +27,7 @@ class Cumsum(Linear):
 
 
 @tensor_op
-def cumsum(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+def cumsum(input: Tensor, dim: int, *, dtype: DType = None) -> Tensor:
     """The running sum along `dim`.
 
     >>> torch.tensor([1, 2, 3]).cumsum(0)
@@ -66,8 +67,7 @@ def _recurrence(factors: Tensor, terms: Tensor, dim: int) -> Tensor:
     """Solve `s[i] = factors[i] * s[i - 1] + terms[i]`, looking twice as far back in each round."""
     reach = 1
     while reach < terms.shape[dim]:
-        later = (slice(None),) * dim + (slice(reach, None),)
-        earlier = (slice(None),) * dim + (slice(-reach),)
+        later, earlier = along(dim, slice(reach, None)), along(dim, slice(-reach))
         joined = terms[later] + factors[later] * terms[earlier]
         terms = cat([terms.narrow(dim, 0, reach), joined], dim)
         factors = factors * delayed(factors, dim, reach, 1)
@@ -76,7 +76,7 @@ def _recurrence(factors: Tensor, terms: Tensor, dim: int) -> Tensor:
 
 
 @tensor_op
-def cumprod(input: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+def cumprod(input: Tensor, dim: int, *, dtype: DType = None) -> Tensor:
     """The running product along `dim`."""
     return apply(Cumprod, summable(input, dtype), dim_of(dim, input.ndim))
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from minigrad.backend import Array, dtypes
+from minigrad.backend import Array, DType
 from minigrad.core import Args, Op, Tensor, apply
 from minigrad.ops.arguments import Dims, check_floating, dim_of, dims_of
 from minigrad.ops.pointwise.exp_log import Exp
@@ -10,28 +10,26 @@ from minigrad.ops.reduction.common import Axes, Reduction, restore
 from minigrad.ops.spellings import tensor_op
 
 
-def _lowered(input: Array, axis: int | None) -> Array:
+def _lowered(input: Array, dim: int) -> Array:
     """Subtracting the largest value changes no softmax, and keeps `exp` from overflowing."""
-    return input - input.max(axis=axis, keepdims=True) if input.size else input
+    return input - input.max(dim if input.ndim else None, keepdims=True) if input.size else input
 
 
-def _total(x: Any, dim: int) -> Tensor:
-    total: Tensor = x.sum(dim, keepdims=True) if x.ndim else x  # tensors take this spelling too
-    return total
+def _total(x: Any, dim: int) -> Any:
+    return x.sum(dim, keepdims=True) if x.ndim else x  # tensors take this spelling too
 
 
 class Softmax(Op):
     plain_rules, widens_half = True, True
 
     def forward(self, input: Array, dim: int) -> Array:
-        axis = dim if input.ndim else None
-        weights = self.xp.exp(_lowered(input, axis))
-        return weights / weights.sum(axis=axis, keepdims=True)
+        weights = self.xp.exp(_lowered(input, dim))
+        return weights / _total(weights, dim)
 
-    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Tensor:
+    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Any:
         return result * (grad - _total(grad * result, dim))
 
-    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Any:
         return self.d_input(tangents[0], result, args[1])  # the Jacobian is symmetric
 
 
@@ -39,26 +37,24 @@ class LogSoftmax(Op):
     plain_rules, widens_half = True, True
 
     def forward(self, input: Array, dim: int) -> Array:
-        axis = dim if input.ndim else None
-        lowered = _lowered(input, axis)
-        return lowered - self.xp.log(self.xp.exp(lowered).sum(axis=axis, keepdims=True))
+        lowered = _lowered(input, dim)
+        return lowered - self.xp.log(_total(self.xp.exp(lowered), dim))
 
-    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Tensor:
+    def d_input(self, grad: Tensor, result: Tensor, dim: int) -> Any:
         return grad - self.use(Exp, result) * _total(grad, dim)
 
-    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
-        tangent: Tensor = tangents[0]
-        return tangent - (tangent * result.exp()).sum(args[1], keepdim=True)
+    def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Any:
+        return tangents[0] - _total(tangents[0] * result.exp(), args[1])
 
 
-def _normalised(kind: type[Op], input: Tensor, dim: int, dtype: dtypes.dtype | None) -> Tensor:
+def _normalised(kind: type[Op], input: Tensor, dim: int, dtype: DType) -> Tensor:
     input, dim = input if dtype is None else input.to(dtype=dtype), dim_of(dim, input.ndim)
     check_floating(input, "softmax", NotImplementedError)
     return apply(kind, input, dim)
 
 
 @tensor_op
-def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+def softmax(input: Tensor, dim: int, dtype: DType = None) -> Tensor:
     """`exp(input)`, scaled to add up to 1 along `dim`.
 
     >>> torch.tensor([0.0, 0.0, 1000.0]).softmax(0)
@@ -68,12 +64,14 @@ def softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tenso
 
 
 @tensor_op
-def log_softmax(input: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+def log_softmax(input: Tensor, dim: int, dtype: DType = None) -> Tensor:
     """`log(softmax(input))`, which stays finite where the softmax rounds to 0."""
     return _normalised(LogSoftmax, input, dim, dtype)
 
 
 class Logsumexp(Reduction):
+    plain_rules = True
+
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
         xp = self.xp
         # Taking the largest value out first keeps `exp` from overflowing.
@@ -82,10 +80,8 @@ class Logsumexp(Reduction):
         result = xp.log(xp.exp(input - top).sum(axis=dims, keepdims=True)) + top
         return result if keepdim else result.squeeze(dims)
 
-    def d_input(
-        self, grad: Tensor, input: Tensor, result: Tensor, dims: Axes, keepdim: bool
-    ) -> Tensor:
-        return restore(grad, dims, keepdim) * (input - restore(result, dims, keepdim)).exp()
+    def d_input(self, grad: Any, input: Any, result: Any, dims: Axes, keepdim: bool) -> Any:
+        return restore(grad, dims, keepdim) * self.use(Exp, input - restore(result, dims, keepdim))
 
 
 @tensor_op

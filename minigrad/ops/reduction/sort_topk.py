@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend.arrays import Array, library_of
+from minigrad.backend.arrays import Array, along, library_of
 from minigrad.core import Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, flag, integer
 from minigrad.ops.indexing.keys import standing_for
@@ -57,7 +57,7 @@ def _first_in_order(rows: Array, dim: int, k: int, descending: bool) -> Array:
     length = rows.shape[dim]
     are_few = length >= 64 and rows.size >= 1024 and 0 < k <= length // 2
     if not are_few or type(rows) is not np.ndarray or (rows != rows).any():
-        return _part(_order(rows, dim, descending), dim, 0, k)
+        return _order(rows, dim, descending)[along(dim, slice(k))]
     rows, place = np.moveaxis(rows, dim, -1), length - k if descending else k - 1
     last = np.partition(rows, place)[..., place, None]  # the value that just gets in
     chosen = rows >= last if descending else rows <= last
@@ -74,12 +74,8 @@ def _order(rows: Array, dim: int, descending: bool) -> Array:
     """Indices that sort. Equal elements keep their order, and NaN counts as the largest."""
     if not descending:
         return rows.argsort(axis=dim, kind="stable")
-    backwards = (slice(None),) * dim + (slice(None, None, -1),)
+    backwards = along(dim, slice(None, None, -1))
     return rows.shape[dim] - 1 - _order(rows[backwards], dim, False)[backwards]
-
-
-def _part(array: Array, dim: int, start: int, length: int) -> Array:
-    return array[(slice(None),) * dim + (slice(start, start + length),)]
 
 
 class Median(OneOfAll):
@@ -93,8 +89,8 @@ class Median(OneOfAll):
 
 
 def _median_index(rows: Array, dim: int) -> Array:
-    middle = _part(_order(rows, dim, False), dim, (rows.shape[dim] - 1) // 2, 1)
-    nans = rows != rows
+    nans, place = rows != rows, (rows.shape[dim] - 1) // 2
+    middle = _order(rows, dim, False)[along(dim, slice(place, place + 1))]
     first_nan = nans.argmax(axis=dim, keepdims=True)
     return library_of(rows).where(nans.any(axis=dim, keepdims=True), first_nan, middle)
 

@@ -4,12 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import Array, Shape, broadcast, dtypes, remembered
+from minigrad.backend import Array, DType, Shape, broadcast, remembered
+from minigrad.backend.arrays import cells_of, layout_of, strided
 from minigrad.core import Linear, Tensor, apply, renamed
 from minigrad.ops.arguments import Dims, check_floating, dims_of, integer, integers
 from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, summable
 from minigrad.ops.reduction.cumulative import delayed
 from minigrad.ops.shape.expanding import Expand
+from minigrad.ops.shape.transposing import layout_after
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -31,13 +33,16 @@ class Sum(Linear):
 
 
 class SumAlong(Reduction):
-    label = "SumBackward1"
+    label, plain_rules = "SumBackward1", True
 
     def forward(self, input: Array, dims: Axes, keepdim: bool) -> Array:
         return total_of(input, dims, keepdim)
 
-    def d_input(self, grad: Tensor, input_shape: Shape, dims: Axes, keepdim: bool) -> Tensor:
-        return apply(Expand, restore(grad, dims, keepdim), input_shape)
+    def d_input(self, grad: Any, input_shape: Shape, dims: Axes, keepdim: bool) -> Any:
+        grad = restore(grad, dims, keepdim)
+        if isinstance(grad, Tensor):
+            return grad.expand(input_shape)
+        return strided(cells_of(grad), layout_after(Expand, layout_of(grad), input_shape))
 
 
 class Tally(Reduction):
@@ -62,9 +67,7 @@ def total_of(input: Array, dims: Axes, keepdim: bool) -> Array:
 
 
 @tensor_op
-def sum(
-    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
-) -> Tensor:
+def sum(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: DType = None) -> Tensor:
     """The sum of all elements, or along `dim`. With `keepdim`, summed dims stay, with size 1.
 
     >>> torch.tensor([[1, 2, 3], [4, 5, 6]]).sum(1, keepdim=True)
@@ -121,9 +124,7 @@ class Mean(Reduction):
 
 
 @tensor_op
-def mean(
-    input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
-) -> Tensor:
+def mean(input: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: DType = None) -> Tensor:
     """The average of all elements, or along `dim`. The input must hold floats.
 
     >>> x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
@@ -153,11 +154,7 @@ class Prod(Reduction):
 
 @tensor_op
 def prod(
-    input: Tensor,
-    dim: int | None = None,
-    keepdim: bool = False,
-    *,
-    dtype: dtypes.dtype | None = None,
+    input: Tensor, dim: int | None = None, keepdim: bool = False, *, dtype: DType = None
 ) -> Tensor:
     """The product of all elements, or along one `dim`.
 

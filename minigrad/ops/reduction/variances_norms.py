@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from minigrad.backend import Array, dtypes
+from minigrad.backend import Array, DType
 from minigrad.core import Op, Tensor, apply, renamed, warn
 from minigrad.ops.arguments import Dims, check_floating, check_tensor, dims_of, flag, number
 from minigrad.ops.copy import promoted
@@ -172,7 +172,7 @@ def norm(
     dim: Dims = None,
     keepdim: bool = False,
     *,
-    dtype: dtypes.dtype | None = None,
+    dtype: DType = None,
 ) -> Tensor:
     """The p-norm, `sum(|x| ** p) ** (1 / p)`; by default the length. Its slope at 0 is 0.
 

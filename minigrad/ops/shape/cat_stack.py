@@ -3,8 +3,10 @@
 import functools
 import itertools
 from collections.abc import Sequence
+from typing import Any
 
-from minigrad.backend import Array, Shape, dtypes, remembered
+from minigrad.backend import Shape, dtypes, remembered
+from minigrad.backend.arrays import Array, along
 from minigrad.core import Args, Linear, Tensor, apply, library_of_all, wrap
 from minigrad.core.advanced.signatures import Rule
 from minigrad.ops.arguments import check_tensor, dim_of
@@ -15,20 +17,24 @@ from minigrad.ops.spellings import numpy_keywords, public
 class Stack(Linear):
     """Its arguments are any number of tensors and then a dim, so each call lists its own rules."""
 
+    plain_rules = True
+
     def run(self, args: Args) -> Tensor:
         *tensors, self.dim = args
-        self.rules = [_rule_for(number) for number in range(len(tensors))]
-        self.xp = library_of_all(tensors)
-        dtype = functools.reduce(dtypes.promote, {x._array.dtype for x in tensors})
-        arrays = [x._array.astype(dtype, copy=False) for x in tensors]
-        return wrap(self.xp.asarray(self.join(arrays), order="C"))
+        self.rules = list(map(_rule_for, range(len(tensors))))
+        arrays, xp = [x._array for x in tensors], library_of_all(tensors)
+        dtype = functools.reduce(dtypes.promote, {array.dtype for array in arrays})
+        return wrap(
+            xp.asarray(xp.concatenate(self.parts(arrays), self.dim, dtype=dtype), order="C")
+        )
 
-    def join(self, arrays: list[Array]) -> Array:
-        return self.xp.stack(arrays, axis=self.dim)
+    def parts(self, arrays: list[Array]) -> list[Array]:
+        with_new_dim = along(self.dim, None)
+        return [array[with_new_dim] for array in arrays]
 
-    def piece(self, grad: Tensor, number: int) -> Tensor:
+    def piece(self, grad: Any, number: int) -> Any:
         """Each input gets its own piece of the gradient."""
-        return grad.select(self.dim, number)
+        return grad[along(self.dim, number)]
 
 
 @remembered
@@ -37,16 +43,16 @@ def _rule_for(number: int) -> Rule:
 
 
 class Cat(Stack):
-    def join(self, arrays: list[Array]) -> Array:
+    def parts(self, arrays: list[Array]) -> list[Array]:
         self.shapes = [array.shape for array in arrays]
         sizes = [0 if shape == (0,) else shape[self.dim] for shape in self.shapes]
         self.starts = [0, *itertools.accumulate(sizes)]
-        return self.xp.concatenate([x for x in arrays if x.shape != (0,)] or arrays, axis=self.dim)
+        return [array for array in arrays if array.shape != (0,)] or arrays
 
-    def piece(self, grad: Tensor, number: int) -> Tensor:
+    def piece(self, grad: Any, number: int) -> Any:
         if self.shapes[number] == (0,):
-            return grad.new_zeros(0)
-        return grad.narrow(self.dim, self.starts[number], self.shapes[number][self.dim])
+            return grad.new_zeros(0) if isinstance(grad, Tensor) else self.xp.zeros(0, grad.dtype)
+        return grad[along(self.dim, slice(*self.starts[number : number + 2]))]
 
 
 @numpy_keywords
@@ -92,7 +98,7 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
 
 
 def _shapes_of(tensors: Sequence[Tensor], op: str) -> list[Shape]:
-    if not isinstance(tensors, tuple | list):
+    if not isinstance(tensors, (tuple, list)):
         raise TypeError(f"{op} takes a list or tuple of tensors, not {type(tensors).__name__}")
     for number, tensor in enumerate(tensors):
         if not isinstance(tensor, Tensor):
@@ -106,11 +112,8 @@ concat = concatenate = cat
 
 
 def _with_dims(tensors: Sequence[Tensor], ndim: int, op: str) -> list[Tensor]:
-    shapes = _shapes_of(tensors, op)
-    return [
-        x[(None,) * (ndim - len(s))] if len(s) < ndim else x
-        for x, s in zip(tensors, shapes, strict=True)
-    ]
+    missing = [ndim - len(shape) for shape in _shapes_of(tensors, op)]
+    return [x[(None,) * n] if n > 0 else x for x, n in zip(tensors, missing, strict=True)]
 
 
 @public

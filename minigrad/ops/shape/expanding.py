@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 
 from minigrad.backend import Array, Layout, Shape, remembered
-from minigrad.core import Clone, Linear, Tensor, ViewOp, apply
+from minigrad.core import Clone, Linear, Tensor, apply
 from minigrad.ops.arguments import check_tensor, dim_of, integer, sequence_of, tuple_of
+from minigrad.ops.shape.transposing import Restride
 from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
-class Expand(ViewOp):
+class Expand(Restride):
     def forward(self, input: Layout, shape: Shape) -> Layout:
         new = len(shape) - len(input.shape)
         dims = zip(input.shape, input.strides, shape[new:], strict=True)
@@ -113,8 +114,7 @@ def repeat_interleave(
     if repeats is None:  # the counts alone: repeat their indices
         input, repeats = input._from_host(np.arange(input.numel(), dtype=input._array.dtype)), input
     input, dim = (input.flatten(), 0) if dim is None else (input, dim_of(dim, input.ndim))
-    shape = input._array.shape
-    length = shape[dim]
+    shape, length = input._array.shape, input._array.shape[dim]
     given = repeats._host() if isinstance(repeats, Tensor) else integer(repeats, "repeats")
     counts = np.asarray(given)
     if counts.dtype.kind != "i":

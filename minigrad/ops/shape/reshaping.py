@@ -6,10 +6,11 @@ from typing import Any
 
 from minigrad.backend import Array, Layout, Shape, dtypes, remembered
 from minigrad.backend.layout import packed
-from minigrad.core import Linear, Tensor, ViewOp, apply, attach, renamed, see
+from minigrad.core import Linear, Tensor, apply, attach, renamed, see
 from minigrad.core.advanced import inference
 from minigrad.core.writes import check_history, count_write
 from minigrad.ops.arguments import Dims, check_tensor, dim_of, dims_of, sequence_of, tuple_of
+from minigrad.ops.shape.transposing import Restride
 from minigrad.ops.spellings import numpy_keywords, one_by_one, public, tensor_op
 
 
@@ -51,7 +52,7 @@ def _full_shape(shape_now: Shape, given: Shape) -> Shape:
     return shape
 
 
-class View(ViewOp):
+class View(Restride):
     def forward(self, input: Layout, shape: Shape) -> Layout:
         strides = strides_for(input, shape)
         if strides is None:
@@ -63,7 +64,7 @@ class View(ViewOp):
         return Layout(shape, strides, input.offset)
 
     def d_input(self, grad: Tensor, input_shape: Shape) -> Tensor:
-        return _reshaped(grad, input_shape)
+        return grad.reshape(input_shape)
 
 
 class ReshapeAlias(View):
@@ -76,7 +77,7 @@ class UnsafeView(Linear):
     def forward(self, input: Array, shape: Shape) -> Array:
         return input.reshape(shape)
 
-    d_input = View.d_input
+    plain_rules, d_input = True, View.d_input
 
 
 def reshape_temporary(temporary: Tensor, shape: Shape) -> Tensor:
@@ -160,7 +161,7 @@ def squeeze(input: Tensor, *dims: Any, dim: Dims = None) -> Tensor:
     return renamed(apply(Squeeze, input, chosen), f"SqueezeBackward{form}")
 
 
-class Unsqueeze(ViewOp):
+class Unsqueeze(Restride):
     def forward(self, input: Layout, dim: int) -> Layout:
         shape, strides, offset = input
         stride = shape[dim] * strides[dim] if dim < len(shape) else 1
@@ -168,7 +169,7 @@ class Unsqueeze(ViewOp):
         return Layout((*shape[:dim], 1, *shape[dim:]), strides, offset)
 
     def d_input(self, grad: Tensor, dim: int) -> Tensor:
-        return apply(Squeeze, grad, (dim,))
+        return grad.squeeze(dim)
 
 
 @tensor_op

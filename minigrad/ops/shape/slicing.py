@@ -1,6 +1,5 @@
 """Slicing: views of some of the elements."""
 
-import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,7 +10,7 @@ from minigrad.backend.layout import Layout, Shape, packed
 from minigrad.core import Tensor, ViewOp, apply
 from minigrad.core.advanced.regions import spread_over
 from minigrad.ops.arguments import dim_of, integer, tuple_of
-from minigrad.ops.shape.transposing import keeping
+from minigrad.ops.shape.transposing import Restride, keeping
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -20,14 +19,14 @@ class Part(ViewOp):
 
     plain_rules = True
 
-    def put_back(self, grad: Tensor | Array, input_shape: Shape, *options: Any) -> Tensor:
+    def put_back(self, grad: Tensor | Array, input_shape: Shape, *options: Any) -> Any:
         if isinstance(grad, Tensor):
-            whole = grad.new_zeros(input_shape)
+            whole: Any = grad.new_zeros(input_shape)
             apply(type(self), whole, *options).copy_(grad)
             return whole
-        cells: Any = np.zeros(math.prod(input_shape), grad.dtype)
-        strided(cells, self.forward(packed(input_shape), *options))[...] = grad
-        return cells.reshape(input_shape)  # type: ignore[no-any-return]
+        whole = np.zeros(input_shape, grad.dtype)
+        strided(whole.ravel(), self.forward(packed(input_shape), *options))[...] = grad
+        return whole
 
 
 class Select(Part):
@@ -36,7 +35,7 @@ class Select(Part):
         offset += index * strides[dim]
         return Layout(shape[:dim] + shape[dim + 1 :], strides[:dim] + strides[dim + 1 :], offset)
 
-    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, index: int) -> Tensor:
+    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, index: int) -> Any:
         return self.put_back(grad, input_shape, dim, index)
 
 
@@ -63,7 +62,7 @@ class Slice(Part):
         strides[dim] *= indices.step
         return Layout(tuple(shape), tuple(strides), offset)
 
-    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, indices: range) -> Tensor:
+    def d_input(self, grad: Tensor, input_shape: Shape, dim: int, indices: range) -> Any:
         return self.put_back(grad, input_shape, dim, indices)
 
 
@@ -82,7 +81,7 @@ def narrow(input: Tensor, dim: int, start: int, length: int) -> Tensor:
     return apply(Slice, input, dim, range(start, start + length))
 
 
-class Diagonal(Part):
+class Diagonal(Part, Restride):
     def forward(self, input: Layout, above: int, dim1: int, dim2: int) -> Layout:
         shape, strides, offset = input
         row, column = max(-above, 0), max(above, 0)  # where the diagonal starts
@@ -92,7 +91,7 @@ class Diagonal(Part):
         rest = keeping(input, tuple([d for d in range(len(shape)) if d not in (dim1, dim2)]))
         return Layout((*rest.shape, length), (*rest.strides, strides[dim1] + strides[dim2]), offset)
 
-    def d_input(self, grad: Tensor, input_shape: Shape, above: int, dim1: int, dim2: int) -> Tensor:
+    def d_input(self, grad: Tensor, input_shape: Shape, above: int, dim1: int, dim2: int) -> Any:
         return self.put_back(grad, input_shape, above, dim1, dim2)
 
 
@@ -167,13 +166,12 @@ def unfold(input: Tensor, dimension: int, size: int, step: int) -> Tensor:
             [1, 2, 3]])
     """
     dim = dim_of(dimension, input.ndim)
-    length = input.shape[dim] if input.ndim else 1
+    length = input._array.shape[dim] if input.ndim else 1
     if not 0 <= integer(size, "size") <= length or integer(step, "step") < 1:
         raise RuntimeError(f"cannot take windows of {size}, {step} apart, out of {length} elements")
     return apply(Unfold, input, dim, size, step)
 
 
 class SlicingMethods:
-    as_strided, diagonal = as_strided, diagonal
-    narrow, select = narrow, select
-    unfold = unfold
+    as_strided, diagonal, narrow = as_strided, diagonal, narrow
+    select, unfold = select, unfold

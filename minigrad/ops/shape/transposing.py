@@ -4,19 +4,32 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigrad.backend.layout import Layout, remembered
-from minigrad.core import Tensor, ViewOp, apply, warn
+from minigrad.core import Args, Tensor, ViewOp, apply, make_view, warn
 from minigrad.ops.arguments import dim_of, integers, tuple_of
 from minigrad.ops.spellings import one_by_one, public, tensor_op
 
 
+class Restride(ViewOp):
+    """A view whose options a program repeats, so that each layout is worked out only once."""
+
+    plain_rules = True
+
+    def run(self, args: Args) -> Tensor:
+        return make_view(args[0], layout_after(type(self), args[0]._layout(), *args[1:]))
+
+
 @remembered
+def layout_after(kind: Any, input: Layout, *options: Any) -> Any:
+    return kind().forward(input, *options)
+
+
 def keeping(input: Layout, dims: tuple[int, ...]) -> Layout:
     """The layout with only these dimensions, in this order."""
     shape, strides, offset = input
     return Layout(tuple([shape[d] for d in dims]), tuple([strides[d] for d in dims]), offset)
 
 
-class Alias(ViewOp):
+class Alias(Restride):
     def forward(self, input: Layout) -> Layout:
         return input
 
@@ -24,12 +37,13 @@ class Alias(ViewOp):
         return grad
 
 
-class Permute(ViewOp):
+class Permute(Restride):
     def forward(self, input: Layout, dims: tuple[int, ...]) -> Layout:
         return keeping(input, dims)
 
     def d_input(self, grad: Tensor, dims: tuple[int, ...]) -> Tensor:
-        return apply(Permute, grad, tuple([dims.index(dim) for dim in range(len(dims))]))
+        back = tuple(map(dims.index, range(len(dims))))
+        return apply(Permute, grad, back) if isinstance(grad, Tensor) else grad.transpose(back)
 
 
 @tensor_op
@@ -39,20 +53,18 @@ def permute(input: Tensor, dims: Sequence[int]) -> Tensor:
     >>> torch.permute(torch.zeros(2, 3, 4), (2, 0, 1)).shape
     torch.Size([4, 2, 3])
     """
-    given = tuple_of(dims, "the dims")
-    ordered = tuple([dim_of(dim, input.ndim) for dim in given]) if len(given) == input.ndim else ()
-    if len(given) != input.ndim or len(set(ordered)) != input.ndim:
-        raise RuntimeError(f"permute must name each of the {input.ndim} dims once, not {given}")
+    given, ndim = tuple_of(dims, "the dims"), input.ndim
+    ordered = tuple([dim_of(dim, ndim) for dim in given]) if len(given) == ndim else ()
+    if len(given) != ndim or len(set(ordered)) != ndim:
+        raise RuntimeError(f"permute must name each of the {ndim} dims once, not {given}")
     return apply(Permute, input, ordered)
 
 
 @tensor_op
 def movedim(input: Tensor, source: int | Sequence[int], destination: int | Sequence[int]) -> Tensor:
     """A view with the dims `source` moved to `destination`, and the rest in their old order."""
-    sources, places = (
-        [dim_of(dim, input.ndim) for dim in integers((dims,), "a dim")]
-        for dims in (source, destination)
-    )
+    sources = [dim_of(dim, input.ndim) for dim in integers((source,), "a dim")]
+    places = [dim_of(dim, input.ndim) for dim in integers((destination,), "a dim")]
     if not len(sources) == len(places) == len(set(sources)) == len(set(places)):
         raise RuntimeError(f"cannot move the dims {source} to {destination}: pair them one to one")
     if not input.ndim:
@@ -63,7 +75,7 @@ def movedim(input: Tensor, source: int | Sequence[int], destination: int | Seque
     return apply(Permute, input, tuple(order))
 
 
-class Transpose(ViewOp):
+class Transpose(Restride):
     def forward(self, input: Layout, dim0: int, dim1: int) -> Layout:
         dims = list(range(len(input.shape)))
         if dims:
@@ -71,7 +83,7 @@ class Transpose(ViewOp):
         return keeping(input, tuple(dims))
 
     def d_input(self, grad: Tensor, dim0: int, dim1: int) -> Tensor:
-        return apply(Transpose, grad, dim0, dim1)
+        return grad.swapaxes(dim0, dim1) if grad.ndim else grad
 
 
 class T(Transpose):
@@ -99,7 +111,7 @@ def t(input: Tensor) -> Tensor:
     """
     if input.ndim > 2:
         raise RuntimeError(f"t() is for up to 2 dims, not {input.ndim}; use transpose(dim0, dim1)")
-    return apply(T, input, 0, dim_of(-1, input.ndim))
+    return apply(T, input, 0, 1 if input.ndim == 2 else 0)
 
 
 @public
@@ -109,9 +121,8 @@ def swapaxes(input: Tensor, axis0: int, axis1: int) -> Tensor:
 
 
 class TransposingMethods:
-    movedim, swapaxes = movedim, swapaxes
-    t, transpose = t, transpose
-    permute = one_by_one(permute)
+    movedim, swapaxes, transpose = movedim, swapaxes, transpose
+    permute, t = one_by_one(permute), t
 
     @property
     def T(self: Any) -> Tensor:
