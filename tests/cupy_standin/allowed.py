@@ -111,6 +111,7 @@ METHODS = {
     "cumprod": "axis=None, dtype=None",
     "argsort": "axis=-1, kind=None",
     "nonzero": "",
+    "take": "INDICES, /, axis=None",
 }
 
 

@@ -73,3 +73,15 @@ def test_a_matrix_times_many_columns_keeps_one_gradient_for_the_matrix():
         (w @ x).sum().backward()
     torch.testing.assert_close(w.grad, x.detach().sum(0).T.expand(60, 50))
     assert memory.peak < 5 * 4 * w.numel()
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_lerp_counts_from_the_nearer_end_to_the_last_bit(dtype):
+    values = [-np.inf, -2.5, -0.0, 0.0, 0.3, 0.5, 1.0, np.inf, np.nan]
+    start, end, weight = np.random.default_rng(0).choice(values, (3, 3000)).astype(dtype)
+    with np.errstate(all="ignore"):
+        gap = end - start
+        wanted = np.where(abs(weight) < 0.5, start + weight * gap, end - gap * (1 - weight))
+    got = torch.lerp(*map(torch.tensor, (start, end, weight))).numpy()
+    np.testing.assert_array_equal(got, wanted)
+    assert (np.signbit(got) == np.signbit(wanted))[wanted == 0].all()

@@ -82,7 +82,7 @@ class Resample(Linear):
     def forward(self, input: Array, dim: int, blend: Blend) -> Array:
         total, column = None, (-1, *[1] * (input.ndim - dim - 1))
         for sources, weights, done in blend.rounds:
-            term = self.xp.take(input, to_device(sources, self.xp), dim)
+            term = input.take(to_device(sources, self.xp), dim)
             if done.size:  # their weight is 0, but 0 * inf would be NaN
                 term.swapaxes(0, dim)[to_device(done, self.xp)] = 0
             if weights is not None:

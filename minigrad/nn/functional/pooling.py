@@ -1,7 +1,6 @@
 """Pooling: one number for each window, its largest value or its average."""
 
 import functools
-import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -139,14 +138,13 @@ def _largest(images: Array, windows: Windows) -> tuple[Array, Array]:
     xp = library_of(images)
     lowest = -math.inf if images.dtype.kind == "f" else np.iinfo(images.dtype).min
     planes = images.reshape(math.prod(images.shape[:-2]), 1, *windows.image)
-    (seen,) = windows.view(windows.pad(planes, lowest))
+    seen = windows.view(windows.pad(planes, lowest))[0]
     best = seen[0, 0].copy()
     # The number of the winning cell, in the smallest integers that will do: they are the fastest.
     counter = np.min_scalar_type(math.prod(windows.kernel)).type
     winner = xp.zeros(best.shape, dtype=counter)
-    cells = enumerate(itertools.product(*map(range, windows.kernel)))
-    for number, cell in itertools.islice(cells, 1, None):
-        values = xp.ascontiguousarray(seen[cell])
+    for number in range(1, math.prod(windows.kernel)):
+        values = xp.ascontiguousarray(seen[divmod(number, windows.kernel[1])])
         better = (values > best) | (values != values)  # NaN beats everything
         xp.maximum(winner, better * counter(number), out=winner)
         xp.maximum(best, values, out=best)
@@ -163,7 +161,7 @@ def _places(winner: Array, windows: Windows) -> Array:
         i, j = winner // windows.kernel[1], winner % windows.kernel[1]
         places = rows[down[:, None], i] + columns[across, j]
     else:  # every window is the first one, shifted
-        places = xp.take(rows[0, :, None] + columns[0], winner)
+        places = (rows[0, :, None] + columns[0]).take(winner)
         places += rows[:, :1] + columns[:, 0]
     places += xp.arange(0, len(winner) * area, area or 1, dtype="int64").reshape(-1, 1, 1)
     return places
@@ -188,7 +186,7 @@ class Pick(Linear):
     label, plain_rules = "MaxPool2DWithIndicesBackward0", True
 
     def forward(self, input: Array, places: Array, known: Array) -> Array:
-        return self.xp.take(input, places) if known is None else known
+        return input.take(places) if known is None else known
 
     def d_input(self, grad: Tensor, places: Tensor, input_shape: Shape) -> Tensor:
         return self.use(PutBack, grad, places, input_shape)

@@ -35,3 +35,19 @@ def test_a_whole_value_times_small_integers_does_not_wrap_round_in_the_gradient(
         (zero.addcdiv(pixels, x, value=value), -200 * value),
     ]:
         assert torch.autograd.grad(result, x)[0].tolist() == [slope]
+
+
+@pytest.mark.parametrize(
+    ("op", "slopes"),
+    [
+        ("maximum", [0.5, 0.5]),
+        ("minimum", [0.5, 0.5]),
+        ("clamp_min", [1, 0]),
+        ("clamp_max", [1, 0]),
+    ],
+)
+def test_a_tie_is_found_in_the_dtype_that_the_op_ran_in(op, slopes):
+    x = torch.tensor([0.1], requires_grad=True)
+    bound = torch.tensor(0.1, dtype=torch.float64, requires_grad=True)  # rounded to x's dtype
+    getattr(x, op)(bound).backward()
+    assert [x.grad.item(), bound.grad.item()] == slopes
