@@ -8,6 +8,7 @@ from minigrad.core import Tensor, notify, observers, see, warn
 from minigrad.core.advanced import hooks, inference, inspecting
 from minigrad.core.backward import backward
 from minigrad.core.copies import get_data, set_data
+from minigrad.core.saved import saved_as_input
 from minigrad.core.state import VersionCounter
 from minigrad.core.views import history_of, is_tracked
 from minigrad.ops.arguments import check_tensor
@@ -28,8 +29,8 @@ def detach_(input: Tensor) -> Tensor:
     if input._view is not None:
         raise RuntimeError(f"a view can't leave its base's history; use detach(). {see(6)}")
     notify("graph_cut", input, input)
-    if input._edge and input._stand_in is not None:  # the nodes that saved it need that history
-        input._stand_in._counter, input._stand_in = _DETACHED, None
+    for saved in saved_as_input(input) if input._edge else ():  # those nodes need that history
+        saved.counter = _DETACHED
     input._edge, input._requires_grad, input._tangents = None, False, None
     return input
 

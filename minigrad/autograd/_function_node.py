@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from minigrad._tensor import Tensor
 from minigrad.backend.layout import Shape
 from minigrad.core import Edges, Grads, Op, Saved, readers_place, save, see
+from minigrad.core.advanced.hooks import as_reader
 from minigrad.core.advanced.signatures import Rule
 from minigrad.ops.creation.constants import zeros
 
@@ -62,7 +63,7 @@ class FunctionNode(Op):
         if hasattr(self.function, "backward") and hasattr(self.function, "vjp"):
             raise RuntimeError(f"{self.function.__name__} has both backward and vjp: keep one")
         rule = getattr(self.function, "vjp", None) or method_of(self.function, "backward")
-        answer = rule(self.ctx, *arriving)
+        answer = as_reader(rule, self.ctx, *arriving)
         answers = answer if isinstance(answer, tuple) else (answer,)
         name, count = f"{self.function.__name__}.backward", len(self.is_tensor)
         if len(answers) < count or any(extra is not None for extra in answers[count:]):

@@ -5,7 +5,8 @@ from typing import Any
 
 from minigrad._public import publish
 from minigrad._tensor import Tensor
-from minigrad.core.advanced.packing import Packed
+from minigrad.core import Saved
+from minigrad.core.advanced.packing import packed
 from minigrad.core.modes import modes, rare
 
 
@@ -34,8 +35,8 @@ class saved_tensors_hooks:
         modes.pack = self._earlier.pop()
         rare.pop()
 
-    def _save(self, tensor: Tensor, name: str, output: int | None) -> Packed:
-        return Packed(tensor, name, output).pack(tensor, self.pack_hook, self.unpack_hook)
+    def _save(self, saved: Saved, tensor: Tensor) -> Saved:
+        return packed(saved, tensor, self.pack_hook, self.unpack_hook)
 
 
 class save_on_cpu(saved_tensors_hooks):

@@ -4,13 +4,13 @@ A node runs once, when every node that used its results has sent it a gradient. 
 way are kept here and never on tensors, so two passes meet only where they add to a `.grad`.
 """
 
-import operator
 from collections.abc import Sequence
 from heapq import heappop, heappush
+from typing import Any
 
-from numpy import asarray
+import numpy
 
-from minigrad.backend.arrays import QUIET, device_for
+from minigrad.backend.arrays import device_for
 from minigrad.backend.dtypes import dtype_of
 from minigrad.core.advanced import hooks, options
 from minigrad.core.advanced.observers import notify, observers
@@ -18,8 +18,7 @@ from minigrad.core.advanced.quoting import DIAGNOSE, readers_place, see
 from minigrad.core.graph import Edge, Edges, Node
 from minigrad.core.leaves import accumulate
 from minigrad.core.modes import modes
-from minigrad.core.op import is_plain
-from minigrad.core.state import Tensor, wrap
+from minigrad.core.state import Tensor, as_tensor, wrap
 from minigrad.core.views import edge_to
 
 
@@ -96,18 +95,19 @@ class BackwardPass:
         useful = None if self.targets is None else options.leading_to(self.targets, self.waiting)
         if observers:
             notify("pass_started", self, roots)
-        earlier = modes.grad_enabled
+        earlier = modes.grad_enabled, modes.errstate
         try:
-            modes.grad_enabled = self.create_graph
-            for root, seed in zip(roots, seeds, strict=True):
-                if useful is None or root.node in useful:
-                    self.send(root, seed)
-            while self.ready:
-                _, node = heappop(self.ready)
-                wanted = node.edges if useful is None else options.edges_into(useful, node)
-                self.run_node(node, self.arrived.pop(node), wanted)
+            modes.grad_enabled, modes.errstate = self.create_graph, numpy.geterr()
+            with numpy.errstate(all="ignore"):  # PyTorch divides by zero in silence
+                for root, seed in zip(roots, seeds, strict=True):
+                    if useful is None or root.node in useful:
+                        self.send(root, seed)
+                while self.ready:
+                    _, node = heappop(self.ready)
+                    wanted = node.edges if useful is None else options.edges_into(useful, node)
+                    self.run_node(node, self.arrived.pop(node), wanted)
         finally:
-            modes.grad_enabled = earlier
+            modes.grad_enabled, modes.errstate = earlier
             if observers:
                 notify("pass_ended", self)
 
@@ -119,6 +119,7 @@ class BackwardPass:
             hooks.run_tensor_hooks(node, grads, accumulate)  # which may change `grads`
             inputs = hooks.run_node_hooks(node, grads, wanted, fit)
         if observers:
+            inputs = list(map(as_tensor, inputs))
             notify("node_ran", node, inputs)
         if self.retain_graph:
             node.retained_by = self.place  # a clue, should a later pass find something overwritten
@@ -128,35 +129,35 @@ class BackwardPass:
             if edge is not None:
                 self.send(edge, inputs[number])
 
-    def send(self, edge: Edge, grad: Tensor | None) -> None:
+    def send(self, edge: Edge, grad: Any) -> None:
         """Add `grad` to what has arrived at a node. The last arrival makes the node ready."""
         node = edge.node
-        sums = self.arrived.get(node)
-        if sums is None:
-            sums = self.arrived[node] = [None] * node.n_outputs
-        if grad is not None:
-            array = grad._array
-            fits = array.shape == edge.shape and array.dtype is edge.dtype
-            if not fits or type(array) is not edge.array_type:
-                grad = fit(grad, edge)
-            earlier = sums[edge.output]
-            sums[edge.output] = grad if earlier is None else add_gradients(earlier, grad)
+        is_bare = type(grad) is edge.array_type and node.plain_rules
+        if not (is_bare and grad.shape == edge.shape and grad.dtype is edge.dtype):
+            grad = fit(grad, edge)
+        sums = self.arrived.setdefault(node, [None] * node.n_outputs)
+        if sums[edge.output] is None:
+            sums[edge.output] = grad
+        elif grad is not None:
+            sums[edge.output] = add_gradients(sums[edge.output], grad)
         missing = self.waiting[node] = self.waiting[node] - 1
         if not missing:
             heappush(self.ready, (-node.priority, node))  # a heap gives its smallest first
 
 
-def add_gradients(a: Tensor, b: Tensor) -> Tensor:
-    """`a + b`. As for the rules, bare arrays will do unless the sum has to be recorded."""
-    x, y = a._array, b._array
-    if is_plain(a) and x.flags.c_contiguous and y.flags.c_contiguous:
-        return wrap(asarray(QUIET.copy().run(operator.add, x, y)))
-    return a + b  # the op also knows how PyTorch would lay the sum out in memory
+def add_gradients(a: Any, b: Any) -> Any:
+    if type(a) is type(b) is numpy.ndarray and a.flags.c_contiguous and b.flags.c_contiguous:
+        return numpy.asarray(a + b)
+    return as_tensor(a) + as_tensor(b)  # the op knows how PyTorch would lay the sum out in memory
 
 
-def fit(grad: Tensor, edge: Edge) -> Tensor:
-    """Undo what the op did to its input on the way in: broadcasting, promotion, a move."""
-    grad = grad.sum_to_size(edge.shape)
+def fit(grad: Any, edge: Edge) -> Any:
+    """As a tensor, with what the op did to its input undone: broadcasting, promotion, a move."""
+    if grad is None:
+        return None
+    grad = as_tensor(grad)
+    if grad._array.shape != edge.shape:
+        grad = grad.sum_to_size(edge.shape)
     if grad._array.dtype is edge.dtype and type(grad._array) is edge.array_type:
         return grad
     return grad.to(device_for(edge.array_type), dtype_of(edge.dtype))
@@ -166,14 +167,12 @@ def count_users(roots: Sequence[Edge]) -> dict[Node, int]:
     """For each node that the roots lead to, the number of edges that end there."""
     users: dict[Node, int] = {}
     edges: list[Edge | None] = list(roots)
-    while edges:
-        edge = edges.pop()
-        if edge is None:
-            continue
-        node = edge.node
-        if node in users:
-            users[node] += 1
-        else:
-            users[node] = 1
-            edges += node.edges
+    for edge in edges:  # which grows as we go
+        if edge is not None:
+            node = edge.node
+            if node in users:
+                users[node] += 1
+            else:
+                users[node] = 1
+                edges += node.edges
     return users

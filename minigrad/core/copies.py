@@ -16,6 +16,7 @@ from minigrad.core.advanced.observers import notify, observers
 from minigrad.core.calls import apply
 from minigrad.core.modes import modes
 from minigrad.core.op import Args, Op
+from minigrad.core.saved import saved_as_input
 from minigrad.core.state import Tensor, VersionCounter, wrap
 from minigrad.core.views import View, is_tracked
 
@@ -59,12 +60,11 @@ def clone_like(input: Tensor, model: Tensor) -> Tensor:
 def alias(tensor: Tensor, layout: Layout | None = None) -> Tensor:
     """A new tensor on the same storage and version counter, with no history."""
     storage = tensor.untyped_storage()
-    other = wrap(tensor._array if layout is None else strided(storage.cells, layout))
+    other = wrap(
+        tensor._array if layout is None else strided(storage.cells, layout), tensor._counter
+    )
     other._storage = storage
     other._offset = tensor._offset if layout is None else layout.offset
-    other._counter = tensor._counter
-    if observers:
-        notify("tensor_aliased", tensor, other)
     return other
 
 
@@ -127,8 +127,7 @@ def set_data(input: Tensor, data: Tensor) -> None:
         input._accumulator = None  # the old node expects gradients of the old kind
     if input._counter.inference != data._counter.inference:
         inference.follow(input, data)
-    # Nodes saved the tensor and not its values, so its stand-in gets the new memory too.
     memory = data._array, data.untyped_storage(), data._offset
-    for tensor in input, input._stand_in:
-        if tensor is not None:
-            tensor._array, tensor._storage, tensor._offset = memory
+    for saved in saved_as_input(input):  # a node saved the tensor, and not its values
+        saved.array, saved.storage, saved.offset = memory
+    input._array, input._storage, input._offset = memory

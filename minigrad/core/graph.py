@@ -10,7 +10,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from minigrad.backend.arrays import Array
 from minigrad.core.advanced import hooks, inspecting
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 Edges: TypeAlias = "Sequence[Edge | None]"  # None for an input that needs no gradient
 Grads: TypeAlias = Sequence[Tensor | None]  # None where no gradient flows
+# Most gradients are made by one rule and used up by the next, and nobody sees them. So between
+# nodes that have `plain_rules`, they travel as bare arrays. Everything else is given tensors.
 
 clock = itertools.count()  # `next(clock)` numbers the nodes, from old to new
 
@@ -46,6 +48,7 @@ class Node:
     edges: Edges  # one for each input that has a derivative rule
     priority: int  # of the nodes that are ready to run, the highest goes first
     n_outputs = 1
+    plain_rules: ClassVar[bool] = False  # True if `backward` can take and give bare arrays
 
     # Most nodes never set the rest.
     saved: tuple[Saved, ...] = ()  # the tensors that it keeps for backward
@@ -88,8 +91,7 @@ class Node:
 
     def __call__(self, *grads: Tensor | None) -> Any:
         """One step of backward, by hand."""
-        inputs = self.backward(inspecting.checked_grads(self, grads), self.edges)
-        return inputs[0] if len(inputs) == 1 else tuple(inputs)
+        return inspecting.step_by_hand(self, grads)
 
     def __repr__(self) -> str:
         return f"<{self.label} object at {id(self):#x}>"

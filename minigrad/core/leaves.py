@@ -3,12 +3,13 @@
 import sys
 import threading
 import weakref
+from typing import Any
 
 from minigrad.core.advanced.observers import notify, observers
 from minigrad.core.advanced.quoting import see
 from minigrad.core.graph import Edge, Edges, Grads, Node, clock
 from minigrad.core.modes import modes
-from minigrad.core.state import Tensor, wrap
+from minigrad.core.state import Tensor, as_tensor, wrap
 
 _ADDING = threading.RLock()  # two threads that add to one `.grad` at once would lose a term
 
@@ -16,7 +17,7 @@ _ADDING = threading.RLock()  # two threads that add to one `.grad` at once would
 class AccumulateGrad(Node):
     """The end of every path: what arrives here is added to a leaf's `.grad`."""
 
-    label, edges = "AccumulateGrad", ()
+    label, edges, plain_rules = "AccumulateGrad", (), True
 
     def __init__(self, leaf: Tensor) -> None:
         self.variable = leaf  # PyTorch's name for it
@@ -50,21 +51,24 @@ def leaf_edge(leaf: Tensor) -> Edge:
 def accumulate(tensor: Tensor, grad: Tensor) -> None:
     """Add `grad` to the `.grad` of a leaf, or of a tensor that called `retain_grad`."""
     if observers:
-        notify("grad_arrived", tensor, grad)
+        notify("grad_arrived", tensor, as_tensor(grad))
     with _ADDING:
         if tensor._grad is None:
-            # A copy, because the same gradient may be on its way to other tensors too.
-            tensor._grad = copy_for(tensor, grad)
+            tensor._grad = own_copy(grad, tensor)
         elif modes.grad_enabled or tensor._edge is not None:
             # Backward turns grad mode off, unless create_graph=True asks it to record itself. Then
             # the old sum may have been saved, so make a new tensor. A non-leaf gets a new one too.
-            tensor._grad = tensor._grad + grad
+            tensor._grad = tensor._grad + as_tensor(grad)
         else:
-            tensor._grad += grad
+            tensor._grad += as_tensor(grad)
 
 
-def copy_for(tensor: Tensor, grad: Tensor) -> Tensor:
-    """A copy of `grad` that lies in memory as `tensor` does."""
+def own_copy(grad: Any, tensor: Tensor) -> Tensor:
+    """`grad`, laid out as `tensor` is, in memory that no other gradient shows."""
+    if not isinstance(grad, Tensor):
+        if grad.base is None and grad.strides == tensor._array.strides:
+            return wrap(grad)  # a rule has just made this array, for this leaf alone
+        grad = wrap(grad)
     if tensor._array.flags.c_contiguous and not (modes.grad_enabled or modes.levels):
         return wrap(grad._array.copy())  # there is nothing to arrange, and nothing to record
     from minigrad.core.copies import clone_like  # an op, and so from a later file

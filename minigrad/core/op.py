@@ -21,13 +21,13 @@ from typing import Any, ClassVar, TypeAlias
 import numpy
 from numpy import asarray, ndarray
 
-from minigrad.backend.arrays import QUIET, assign
+from minigrad.backend.arrays import QUIET, Array, assign
 from minigrad.core.advanced import forward_rules, inspecting, promotion, signatures
 from minigrad.core.advanced.signatures import Rule
 from minigrad.core.graph import Edges, Grads, Node
 from minigrad.core.modes import modes, rare
 from minigrad.core.saved import freed_error, save
-from minigrad.core.state import Tensor, wrap
+from minigrad.core.state import Tensor, as_tensor, wrap
 
 Args: TypeAlias = Sequence[Any]  # what an op was called with: tensors, numbers and options
 
@@ -46,7 +46,6 @@ class Op(Node):
     # `number` says which edge, and `position` which argument. `needs` has each name that the rule
     # asks for, with its argument's position: "input_shape" has that of `input`, and "result" none.
 
-    plain_rules: ClassVar[bool] = False  # True if the rules work on bare arrays too
     widens_half: ClassVar[bool] = False  # True if float16 should be computed in float32
     writes_one_value: ClassVar[bool] = False  # True for `fill_`, which may write to a cell twice
 
@@ -99,19 +98,21 @@ class Op(Node):
         inputs: list[Tensor | None] = [None] * len(wanted)
         if grad is None:
             return inputs
-        plain = self.plain_rules and is_plain(grad)
+        plain = type(grad) is ndarray or (self.plain_rules and is_plain(grad))
         values = self.recall(plain)
-        values["grad"] = given = grad._array if plain else grad
+        values["grad"] = given = grad._array if plain and type(grad) is not ndarray else grad
         for rule in self.rules:
-            if wanted[rule.number] is not None:
+            if wanted[rule.number]:
                 try:
                     # `pick` finds the parameters by name: for Exp, d_input(self, grad, result).
-                    answer = QUIET.copy().run(rule.function, *rule.pick(values))
+                    answer = rule.function(*rule.pick(values))
                 except ValueError:  # NumPy's word for shapes that clash, as after `t.data = other`
-                    promotion.explain_clash([grad, *self.recall(False).values()])
+                    promotion.explain_clash([as_tensor(grad), *self.recall(False).values()])
                     raise
-                if plain:  # a rule that just passes `grad` on needs no new tensor
-                    answer = grad if answer is given else wrap(asarray(answer))
+                if answer is given:  # if a later input may get it too, both get one tensor
+                    answer = grad = as_tensor(grad) if any(wanted[rule.number + 1 :]) else grad
+                elif plain:
+                    answer = asarray(answer)  # for 0-dim arrays, NumPy answers with a number
                 inputs[rule.number] = answer
         return inputs
 
@@ -119,7 +120,7 @@ class Op(Node):
         """What the rules need, with what was saved as arrays or as tensors. It checks versions."""
         values = {"self": self, **self.values}
         for saved in self.saved:
-            values[saved.name] = saved.check(self)._array if plain else saved.unpack(self)
+            values[saved.name] = saved.check(self) if plain else saved.unpack(self)
         return values
 
     def use(self, kind: type[Op], input: Any, *rest: Any) -> Tensor:
@@ -154,8 +155,6 @@ class Elementwise(Op):
     deciding: ClassVar[int | None] = None  # how many operands have a say in the dtype, if not all
     mask_position: ClassVar[int | None] = None  # of an operand that keeps its own dtype
 
-    forward_in_place: Any = None  # optional: `forward`, straight into the first array
-
     def run(self, args: Args) -> Tensor:
         arrays = ready_arrays(args)
         if arrays is None:
@@ -168,11 +167,15 @@ class Elementwise(Op):
 
     def update(self, args: Args) -> None:
         promotion.check_fit(args)  # a write cannot change its target's shape
-        arrays = self.forward_in_place and ready_arrays(args)
+        arrays = ready_arrays(args)
         if arrays is None:
             promotion.write_result(args[0], self.run(args))  # refuses to change its dtype
         else:
             QUIET.copy().run(self.forward_in_place, *arrays)
+
+    def forward_in_place(self, input: Array, /, *rest: Any) -> None:
+        """An op may know a way that needs no second array, as `input += other` is."""
+        input[...] = self.forward(input, *rest)
 
     def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
         # The Jacobian is diagonal, so the rule that pulls a gradient back pushes a tangent on.

@@ -11,6 +11,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from numpy import ndarray
+
 from minigrad.backend.arrays import Array, address, cells_of, layout_from, strided
 from minigrad.backend.layout import Layout
 from minigrad.core.advanced.observers import notify, observers
@@ -54,19 +56,12 @@ class VersionCounter:
 class TensorState:
     """The fields of a tensor. `wrap`, below, gives them their first values."""
 
-    # Slots keep the fields out of `vars(tensor)`, which is for attributes that you add.
-    __slots__ = (
-        *("_array", "_storage", "_offset", "_counter", "_view", "_stand_in"),
-        *("_requires_grad", "_edge", "_tangents"),
-        *("_grad", "_retains_grad", "_accumulator", "_hooks", "__weakref__"),
-    )
     # Memory.
     _array: Array
     _storage: Storage | None  # None while nobody has asked for it, as a view would
     _offset: int  # the cell of the storage that holds the first element
     _counter: VersionCounter
     _view: views.View | None  # set if it is a view of another tensor
-    _stand_in: Tensor | None  # what nodes hold on to when they save it: see saved.py
     # History.
     _requires_grad: bool
     _edge: graph.Edge | None  # to the node that made it; a leaf has none
@@ -76,6 +71,8 @@ class TensorState:
     _retains_grad: bool
     _accumulator: ref[leaves.AccumulateGrad] | None  # a leaf's node in the graph
     _hooks: dict[object, Any] | None  # a leaf's, from `register_hook`
+    # Slots keep the fields out of `vars(tensor)`, which is for attributes that you add.
+    __slots__ = (*__annotations__, "__weakref__")
 
     _public_class: ClassVar[type[Tensor]]  # `minigrad.Tensor`, once that class exists
 
@@ -98,7 +95,7 @@ class TensorState:
     def _show(self, storage: Storage, layout: Layout) -> None:
         """Make this tensor show other memory, or the same memory in another way."""
         self._array = strided(storage.cells, layout)
-        self._storage, self._offset, self._stand_in = storage, layout.offset, None
+        self._storage, self._offset = storage, layout.offset
 
 
 # The public class needs the ops, and the ops need the engine. So in here `Tensor` means the state
@@ -120,9 +117,14 @@ def wrap(array: Array, counter: VersionCounter | None = None, cls: Any = None) -
         if rare and modes.inference:
             counter.inference = True
     tensor._array, tensor._counter, tensor._offset = array, counter, 0
-    tensor._storage = tensor._view = tensor._stand_in = tensor._edge = tensor._tangents = None
+    tensor._storage = tensor._view = tensor._edge = tensor._tangents = None
     tensor._grad = tensor._accumulator = tensor._hooks = None
     tensor._requires_grad = tensor._retains_grad = False
     if observers:
         notify("tensor_made", tensor)
     return tensor
+
+
+def as_tensor(grad: Any) -> Any:
+    """A gradient as a tensor, if it has been travelling as a bare array. See graph.py."""
+    return wrap(grad) if type(grad) is ndarray else grad

@@ -21,7 +21,7 @@ from minigrad.core.advanced.quoting import Place, quote, see
 from minigrad.core.graph import Edge, Edges, Grads, Node, attach, clock
 from minigrad.core.leaves import leaf_edge
 from minigrad.core.saved import freed_error
-from minigrad.core.state import Tensor
+from minigrad.core.state import Tensor, as_tensor
 
 
 class View:
@@ -125,7 +125,7 @@ class CopySlices(Node):
             return [None] * len(wanted)
         inputs = list(self.inner.backward([reread(grad, self.whole, self.part)], wanted))
         if wanted[self.position]:
-            old = inputs[self.position]  # the gradient for what the part held before the write
+            old = as_tensor(inputs[self.position])  # for what the part held before the write
             old = grad.new_zeros(self.part.shape) if old is None else old.to(grad.dtype)
             inputs[self.position] = overwrite(grad, old, self.whole, self.part)
         return inputs

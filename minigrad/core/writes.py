@@ -10,12 +10,10 @@ from minigrad.core.views import CopySlices, history_of, is_tracked, restricted_e
 
 def check_history(target: Tensor, args: Args) -> None:
     """Refuse a write that the graph could not describe."""
-    if not modes.grad_enabled or modes.inference:
-        return
-    if not [arg for arg in args if isinstance(arg, Tensor) and is_tracked(arg)]:
-        return
     view = target._view
-    if view and view.restriction:
+    if not (view or target._requires_grad) or not modes.grad_enabled or modes.inference:
+        return
+    if view and view.restriction and any(isinstance(x, Tensor) and is_tracked(x) for x in args):
         raise restricted_error(view, "it is being modified inplace. ")
     if view and is_tracked(target) and view.base._edge is None:
         what = "a view of a leaf Variable"

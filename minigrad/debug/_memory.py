@@ -150,8 +150,7 @@ class _Ledger(Observer):
             self.sample(live=-entry.size)
 
     def tensor_saved(self, node: Node, saved: Saved) -> None:
-        storage = None if saved.tensor is None else saved.tensor._storage
-        entry = None if storage is None else self.entries.get(storage.data_ptr())
+        entry = None if saved.storage is None else self.entries.get(saved.storage.data_ptr())
         if entry is None:
             return
         entry.savers += 1

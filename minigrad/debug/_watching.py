@@ -5,7 +5,6 @@ from typing import TypeAlias
 
 from minigrad.core import Node, Saved
 from minigrad.viz.arrays import fingerprint
-from minigrad.viz.reading import array_of
 
 Audit: TypeAlias = Callable[[Node, Saved], None]
 
@@ -25,9 +24,9 @@ def on_silent_write(saved: Saved, report: Audit) -> None:
     """Run `report` if backward finds other values in `saved` than it holds now."""
 
     def compare(node: Node, saved: Saved) -> None:
-        if fingerprint(array_of(saved)) != original:
+        if fingerprint(saved.array) != original:
             report(node, saved)
 
-    if array_of(saved) is not None:
-        original = fingerprint(array_of(saved))
+    if saved.array is not None:
+        original = fingerprint(saved.array)
         add_audit(saved, compare)

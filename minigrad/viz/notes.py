@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from minigrad.core import Elementwise, Node, Saved
 from minigrad.core.advanced.packing import Packed
 from minigrad.viz.diagram import Row
-from minigrad.viz.reading import array_of, brief, is_spent, number, overwriting, short, unwrapped
+from minigrad.viz.reading import brief, is_spent, number, overwriting, short, unwrapped
 
 _MOST_ROWS = 4
 
@@ -33,8 +33,8 @@ def _saved(saved: Saved, names: dict[int, str], freed: bool) -> Iterator[Row]:
     what = short(saved.name.removeprefix("saved_"))  # a Function has `saved_tensors[0]`
     if id(saved.original()) in names:
         what += f"={names[id(saved.original())]}"
-    elif array_of(saved) is not None and not overwriting(saved):
-        what += f"={brief(array_of(saved))}"
+    elif saved.array is not None and not overwriting(saved):
+        what += f"={brief(saved.array)}"
     if isinstance(saved, Packed) and not freed:
         yield Row(f"saved {what}, packed by a hook")
     else:

@@ -109,12 +109,7 @@ def is_spent(node: Node) -> bool:
     return node.freed_at is not None
 
 
-def array_of(saved: Saved) -> Array:
-    """The values that a node saved; None if they are freed, or packed by a hook."""
-    return None if saved.tensor is None else saved.tensor._array
-
-
 def overwriting(saved: Saved) -> VersionCounter | None:
     """The counter of a saved tensor, if that has been written to since."""
-    counter = saved.tensor is not None and saved.tensor._counter
-    return counter if counter and counter.version > saved.version else None
+    is_held = saved.array is not None  # and not freed, or packed by a hook
+    return saved.counter if is_held and saved.counter.version > saved.version else None

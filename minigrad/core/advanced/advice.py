@@ -66,12 +66,10 @@ def is_parameter(node: Node, saved: Saved) -> bool:
     """Whether what `node` saved is a leaf that requires grad, or a view such as `weight.t()`."""
     if (tensor := saved.original()) is not None and tensor._edge is None:
         return tensor._requires_grad
-    if (stand_in := saved.tensor) is None:
-        return False
-    edges = list([stand_in._edge] if stand_in._edge else node.edges)
+    edges = list([saved.edge] if saved.edge else node.edges)
     for edge in edges:  # which grows as we go: a view's node has one edge, towards its base
         if edge and isinstance(edge.node, AccumulateGrad):
-            if edge.node.variable._counter is stand_in._counter:
+            if edge.node.variable._counter is saved.counter:
                 return True
         elif edge and len(edge.node.edges) == 1:
             edges.append(edge.node.edges[0])

@@ -77,13 +77,6 @@ def tangents_of(tensor: Tensor) -> Tangents:
     return tangents
 
 
-def lend_tangents(tensor: Tensor, stand_in: Tensor) -> None:
-    """The stand-in of a saved tensor may outlive it, so it gets its tangents too."""
-    stand_in._tangents = stand_in._tangents or Tangents()
-    for level, tangent in tangents_of(tensor).items():
-        stand_in._tangents[level] = tangent
-
-
 def visible_tangent(tensor: Tensor) -> Tensor | None:
     return tangent_of(tensor, modes.levels[-1]) if modes.levels else None
 

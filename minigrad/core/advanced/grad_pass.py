@@ -6,7 +6,7 @@ from minigrad.core.advanced.hooks import run_tensor_hooks
 from minigrad.core.backward import BackwardPass
 from minigrad.core.graph import Edge, Edges, Grads, Node
 from minigrad.core.leaves import accumulate
-from minigrad.core.state import Tensor
+from minigrad.core.state import Tensor, as_tensor
 
 
 class GradPass(BackwardPass):
@@ -20,6 +20,7 @@ class GradPass(BackwardPass):
 
     def run_node(self, node: Node, grads: list[Tensor | None], wanted: Edges) -> None:
         if node in self.found:
+            grads[:] = map(as_tensor, grads)
             self.found[node] = grads  # the hooks of its tensors are about to change this list
         if any(wanted):
             super().run_node(node, grads, wanted)

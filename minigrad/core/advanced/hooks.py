@@ -17,7 +17,10 @@ import weakref
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from minigrad.core.state import Tensor
+import numpy as np
+
+from minigrad.core.modes import modes
+from minigrad.core.state import Tensor, as_tensor
 
 if TYPE_CHECKING:
     from minigrad.core.graph import Edges, Grads, Node
@@ -72,26 +75,34 @@ def _due(node: Node, when: str) -> list[Hook]:
     return [x for hooks in (of_leaf, node.hooks) if hooks for x in hooks.values() if x.when == when]
 
 
+def as_reader(function: Callable[..., Any], *args: Any) -> Any:
+    """Call the reader's own code from within backward, which has turned NumPy's warnings off."""
+    with np.errstate(**modes.errstate):
+        return function(*args)
+
+
 def run_node_hooks(node: Node, grads: list[Any], wanted: Edges, fit: Callable[..., Any]) -> Grads:
     """`node.backward(grads, wanted)`, and around it the node's own hooks."""
     if node.edges and not any(wanted):  # the pass ends here, at one of its `inputs`
         return [None] * len(wanted)
     for hook in _due(node, "before"):
-        grads[:] = _all_checked(hook.function(tuple(grads)), grads)
-    inputs = node.backward(grads, wanted)
+        grads[:] = _all_checked(as_reader(hook.function, tuple(grads)), grads)
+    inputs: Grads = list(map(as_tensor, node.backward(grads, wanted)))
     for hook in _due(node, "accumulated") if grads[0] is not None else ():
-        hook.function(node.variable)  # type: ignore[attr-defined]
+        as_reader(hook.function, node.variable)  # type: ignore[attr-defined]
     for hook in _due(node, "after"):
         pairs = zip(inputs, wanted, strict=True)
-        inputs = [None if grad is None or not edge else fit(grad, edge) for grad, edge in pairs]
-        inputs = _all_checked(hook.function(tuple(inputs), tuple(grads)), inputs)
+        inputs = [edge and fit(grad, edge) for grad, edge in pairs]
+        inputs = _all_checked(as_reader(hook.function, tuple(inputs), tuple(grads)), inputs)
     return inputs
 
 
 def run_tensor_hooks(node: Node, grads: list[Any], deposit: Callable[..., None]) -> None:
     """Let hooks replace the gradients, then give them to tensors that called `retain_grad`."""
+    grads[:] = map(as_tensor, grads)
     for _, function, output in _due(node, "output"):
-        if (new := function(grads[output])) is not None:  # it gets None if the output is unused
+        new = as_reader(function, grads[output])  # it gets None if the output is unused
+        if new is not None:
             grads[output] = _checked(new, grads[output])
     for _, reference, output in _due(node, "retain"):
         tensor, grad = reference(), grads[output]

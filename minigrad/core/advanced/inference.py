@@ -63,7 +63,6 @@ def allow_writes(alias: Tensor) -> None:
 def follow(tensor: Tensor, data: Tensor) -> None:
     """After `tensor.data = data`, it is an inference tensor if the data is."""
     tensor._counter = _Writable() if data._counter.inference else VersionCounter()
-    tensor._stand_in = None
 
 
 def has_no_version(tensor: Tensor) -> bool:

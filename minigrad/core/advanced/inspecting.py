@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from minigrad.core.state import Tensor, wrap
+from minigrad.core.state import Tensor, as_tensor, wrap
 
 if TYPE_CHECKING:
-    from minigrad.core.graph import Grads, Node
+    from minigrad.core.graph import Node
     from minigrad.core.op import Args, Op
 
 
@@ -49,13 +49,15 @@ def _named_subclass(kind: Any, name: str) -> Any:
     return type(name, (kind,), {"__module__": "builtins", "_kind": kind, "label": label})
 
 
-def checked_grads(node: Node, grads: tuple[Any, ...]) -> Grads:
+def step_by_hand(node: Node, grads: tuple[Any, ...]) -> Any:
     if len(grads) != node.n_outputs or not all(isinstance(x, Tensor | None) for x in grads):
         raise TypeError(
             f"{node.label} takes a tensor, or None, for each of its {node.n_outputs} results, but "
             f"got ({', '.join(type(grad).__name__ for grad in grads)})"
         )
-    return grads
+    with np.errstate(all="ignore"):
+        inputs = tuple(map(as_tensor, node.backward(grads, node.edges)))
+    return inputs[0] if len(inputs) == 1 else inputs
 
 
 def saved_value(op: Op, name: str) -> Any:

@@ -20,9 +20,6 @@ class Observer:
     def tensor_made(self, tensor: Tensor) -> None:
         """A tensor was made. Its array may be new, or show memory that is in use already."""
 
-    def tensor_aliased(self, tensor: Tensor, alias: Tensor) -> None:
-        """`alias` was made on the memory of `tensor`: for a view, `detach()` or `.data`."""
-
     def graph_cut(self, tensor: Tensor, alias: Tensor) -> None:
         """`alias` is `tensor.detach()` or `tensor.data`; or `tensor`, just before `detach_()`."""
 

@@ -138,7 +138,7 @@ def explain_clash(args: Args) -> None:
 
 def check_fit(args: Args) -> None:
     target = args[0]._array.shape
-    for arg in args:
+    for arg in args[1:]:
         if isinstance(arg, Tensor) and arg._array.shape != target:
             if (shape := broadcast(target, arg._array.shape)) != target:
                 raise RuntimeError(f"an in-place op cannot change the shape {target} to {shape}")

@@ -26,8 +26,7 @@ class HiddenWrite(Check):
         self.touched = ById[tuple[Site, str]]()
 
     def tensor_saved(self, node: Node, saved: Saved) -> None:
-        if saved.tensor is not None:
-            on_silent_write(saved, self._report)
+        on_silent_write(saved, self._report)
 
     def op_ran(self, op: Op, args: Args, result: Tensor) -> None:
         if result is args[0] and result._storage is not None and not result._requires_grad:
@@ -44,9 +43,9 @@ class HiddenWrite(Check):
         self.touched.put(_owner(tensor._array), (self.run.here(), how))
 
     def _report(self, node: Node, saved: Saved) -> None:
-        if saved.tensor is None or (note := self.run.note_of(node)) is None:
+        if (note := self.run.note_of(node)) is None:
             return
-        site, how = self.touched.get(id(_owner(saved.tensor._array)), (note.site, "unknown"))
+        site, how = self.touched.get(id(_owner(saved.array)), (note.site, "unknown"))
         it = f"a tensor that `{node.label}` had saved on {mention(note.site.line, site.line)}"
         observed = f"{_WAYS[how].format(it)} Backward then used the new values."
         why = "No version counter sees such a write, so the gradient is wrong and nothing raises."

@@ -15,7 +15,6 @@ from minigrad.backend.arrays import Array
 from minigrad.core import Args, BackwardPass, Edge, Grads, Node, Op, Tensor, ViewOp
 from minigrad.debug._watcher import Check, Finding, Findings, Note, Site, finding, mention
 from minigrad.viz.arrays import has_nan, is_finite, on_host
-from minigrad.viz.reading import array_of
 
 _LARGE = 1e12  # no sound model has such values, so its training has diverged
 _MASKS = ("masked_fill", "where", "fill", "index_put")  # their infinities are given to them
@@ -110,7 +109,7 @@ class NotFinite(Check):
 
     def _backward_origin(self, node: Node, note: Note, grad: Tensor) -> _Origin:
         what = "NaN" if has_nan(grad._array) else "an infinity"
-        kept = [on_host(array_of(x)) for x in node.saved if array_of(x) is not None]
+        kept = [on_host(x.array) for x in node.saved if x.array is not None]
         where = "masked" if any(map(has_nan, kept)) else "backward"
         # The values that this op made may not have been finite either.
         source, passes = self._origin_of(note.marks), self.run.passes - 1

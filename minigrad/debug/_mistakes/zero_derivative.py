@@ -8,7 +8,6 @@ from minigrad.core.advanced.advice import is_parameter
 from minigrad.core.advanced.inspecting import kind_of
 from minigrad.debug._watcher import Check, Findings, Leaf, Site, finding, names_of
 from minigrad.viz.arrays import is_zero
-from minigrad.viz.reading import array_of
 
 _STAIRS = (
     "is flat between its steps, so its derivative is zero everywhere.",
@@ -93,8 +92,8 @@ def _explains(node: Op, edge: Edge) -> bool:
     if cause is _CONSTANT:
         return bool(edge.shape and edge.shape[node.values["dim"]] == 1)
     if cause is _ZERO_WEIGHTS:
-        kept = [saved for saved in node.saved if array_of(saved) is not None]
-        return any(is_zero(array_of(saved)) and is_parameter(node, saved) for saved in kept)
+        kept = [saved for saved in node.saved if saved.array is not None]
+        return any(is_zero(saved.array) and is_parameter(node, saved) for saved in kept)
     if cause is _FLAT:
         return bool(edge.shape)  # one number is a hinge, which is zero once it is content
     return cause is not None
