@@ -25,7 +25,7 @@ You need not open anything else. A few things come from outside, and turn up thr
 
 A rare feature meets the engine in one line, and lives in `advanced/`. Skip these lines at first:
 
-    observers      tools such as `debug`, which listen in
+    observers      tools such as `debug`, which listen in; `notify` tells them what happens
     node.hooks     `register_hook` and `retain_grad`
     rare           a quick test that comes before each of the next three
     modes.levels   forward mode, the subject of chapter 12

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from heapq import heappop, heappush
 from typing import Any
 
-import numpy
+from numpy import asarray, errstate, geterr, ndarray
 
 from minigrad.backend.arrays import device_for
 from minigrad.backend.dtypes import dtype_of
@@ -57,8 +57,7 @@ def start_of(output: Tensor, gradient: Tensor | None) -> tuple[Edge, Tensor]:
             "item(), NumPy, torch.tensor(t) or an integer result such as argmax. Calling "
             f"requires_grad_() on the output would only hide this. {DIAGNOSE} {see(5)}"
         )
-        if observers:
-            notify("pass_refused", output, error)
+        notify("pass_refused", output, error)
         raise error
     if gradient is not None:
         return root, options.checked_seed(output, gradient)  # it must have the output's shape
@@ -97,8 +96,8 @@ class BackwardPass:
             notify("pass_started", self, roots)
         earlier = modes.grad_enabled, modes.errstate
         try:
-            modes.grad_enabled, modes.errstate = self.create_graph, numpy.geterr()
-            with numpy.errstate(all="ignore"):  # PyTorch divides by zero in silence
+            modes.grad_enabled, modes.errstate = self.create_graph, geterr()
+            with errstate(all="ignore"):  # PyTorch divides by zero in silence
                 for root, seed in zip(roots, seeds, strict=True):
                     if useful is None or root.node in useful:
                         self.send(root, seed)
@@ -111,13 +110,15 @@ class BackwardPass:
             if observers:
                 notify("pass_ended", self)
 
-    def run_node(self, node: Node, grads: list[Tensor | None], wanted: Edges) -> None:
+    def run_node(self, node: Node, grads: list[Any], wanted: Edges) -> None:
         """Turn the gradients of a node's results into those of its inputs, and send them on."""
-        if node.hooks is None:
-            inputs = node.backward(grads, wanted)
-        else:
+        if node.hooks is not None:
             hooks.run_tensor_hooks(node, grads, accumulate)  # which may change `grads`
             inputs = hooks.run_node_hooks(node, grads, wanted, fit)
+        elif node.plain_rules:
+            inputs = node.backward(grads, wanted)
+        else:
+            inputs = node.backward(list(map(as_tensor, grads)), wanted)
         if observers:
             inputs = list(map(as_tensor, inputs))
             notify("node_ran", node, inputs)
@@ -132,32 +133,28 @@ class BackwardPass:
     def send(self, edge: Edge, grad: Any) -> None:
         """Add `grad` to what has arrived at a node. The last arrival makes the node ready."""
         node = edge.node
-        is_bare = type(grad) is edge.array_type and node.plain_rules
-        if not (is_bare and grad.shape == edge.shape and grad.dtype is edge.dtype):
-            grad = fit(grad, edge)
         sums = self.arrived.setdefault(node, [None] * node.n_outputs)
-        if sums[edge.output] is None:
-            sums[edge.output] = grad
-        elif grad is not None:
-            sums[edge.output] = add_gradients(sums[edge.output], grad)
+        if grad is not None:
+            array = grad if type(grad) is ndarray else grad._array
+            fits = array.shape == edge.shape and array.dtype is edge.dtype
+            if not fits or type(array) is not edge.array_type:
+                grad = fit(as_tensor(grad), edge)
+            earlier = sums[edge.output]
+            sums[edge.output] = grad if earlier is None else add_gradients(earlier, grad)
         missing = self.waiting[node] = self.waiting[node] - 1
         if not missing:
             heappush(self.ready, (-node.priority, node))  # a heap gives its smallest first
 
 
 def add_gradients(a: Any, b: Any) -> Any:
-    if type(a) is type(b) is numpy.ndarray and a.flags.c_contiguous and b.flags.c_contiguous:
-        return numpy.asarray(a + b)
+    if type(a) is type(b) is ndarray and a.flags.c_contiguous and b.flags.c_contiguous:
+        return asarray(a + b)
     return as_tensor(a) + as_tensor(b)  # the op knows how PyTorch would lay the sum out in memory
 
 
-def fit(grad: Any, edge: Edge) -> Any:
-    """As a tensor, with what the op did to its input undone: broadcasting, promotion, a move."""
-    if grad is None:
-        return None
-    grad = as_tensor(grad)
-    if grad._array.shape != edge.shape:
-        grad = grad.sum_to_size(edge.shape)
+def fit(grad: Tensor, edge: Edge) -> Tensor:
+    """Undo what the op did to its input on the way in: broadcasting, promotion, a move."""
+    grad = grad.sum_to_size(edge.shape)
     if grad._array.dtype is edge.dtype and type(grad._array) is edge.array_type:
         return grad
     return grad.to(device_for(edge.array_type), dtype_of(edge.dtype))

@@ -53,9 +53,7 @@ def apply_in_place(kind: Callable[[], Op], target: Tensor, *rest: Any) -> Tensor
         check_memory(target, rest)  # refuses to write where cells overlap
     # Record before writing, while the rules can still get at the old value.
     recorded = recording and record(op, args, in_place=True)
-    dual = (
-        forward_rules.dual_of_write(op, args) if rare and modes.levels and differentiable else None
-    )
+    dual = forward_rules.dual_of_write(op, args) if rare and modes.levels else None
     op.update(args)
     count_write(target)  # raises its version
     if recorded:

@@ -121,8 +121,7 @@ def set_data(input: Tensor, data: Tensor) -> None:
     """`input.data = data`. Only the memory changes: the history and the version counter stay."""
     if is_tracked(input) and not data.is_floating_point():
         raise RuntimeError(f"a tensor that requires grad must hold floats, not {data.dtype}")
-    if observers:
-        notify("data_set", input, data)
+    notify("data_set", input, data)
     if (data.dtype, data.device) != (input.dtype, input.device):
         input._accumulator = None  # the old node expects gradients of the old kind
     if input._counter.inference != data._counter.inference:

@@ -42,6 +42,7 @@ class Op(Node):
 
     # Read from the signatures, once for each class. For `Exp`, above:
     positions: ClassVar[dict[str, int]]  # {"input": 0}
+    operands: ClassVar[set[str]]  # {"input"}: those that have a rule
     rules: Sequence[Rule]  # [Rule(number=0, position=0, function=d_input, needs={"result": None})]
     # `number` says which edge, and `position` which argument. `needs` has each name that the rule
     # asks for, with its argument's position: "input_shape" has that of `input`, and "result" none.
@@ -53,7 +54,7 @@ class Op(Node):
 
     def __init_subclass__(cls) -> None:
         cls.label = vars(cls).get("label", f"{cls.__name__}Backward0")
-        cls.positions, cls.rules = signatures.read(cls)
+        cls.positions, cls.operands, cls.rules = signatures.read(cls)
 
     # Forward
 
@@ -85,7 +86,7 @@ class Op(Node):
             save(self, value, name)
         else:
             self.values[name] = value
-            if hasattr(self, f"d_{name}"):  # a number in a place where a tensor could stand,
+            if name in self.operands:  # a number in a place where a tensor could stand,
                 self.single_use = True  # like the 2 in `x * 2`, which PyTorch saves as a tensor
 
     # Backward

@@ -104,8 +104,7 @@ def freed_error(node: Node) -> RuntimeError:
         f"backward reached {node.label} a second time, but what that node saved was freed by\n"
         f"{quote(node.freed_at)}\n{advice.on_freed(node)}"
     )
-    if observers:
-        notify("saved_lost", node, None, error)
+    notify("saved_lost", node, None, error)
     return error
 
 
@@ -119,6 +118,5 @@ def _overwritten_error(node: Node, saved: Saved) -> RuntimeError:
         f"It was overwritten, and is now at version {saved.counter.version}:\n"
         f"{quote(saved.counter.last_write)}\n{advice.on_overwritten(node, saved)}"
     )
-    if observers:
-        notify("saved_lost", node, saved, error)
+    notify("saved_lost", node, saved, error)
     return error

@@ -16,7 +16,7 @@ import weakref
 
 from minigrad.backend.arrays import strided
 from minigrad.backend.layout import Layout
-from minigrad.core.advanced.observers import notify, observers
+from minigrad.core.advanced.observers import notify
 from minigrad.core.advanced.quoting import Place, quote, see
 from minigrad.core.graph import Edge, Edges, Grads, Node, attach, clock
 from minigrad.core.leaves import leaf_edge
@@ -88,8 +88,7 @@ class AsStridedBackward(Node):
     def __init__(self, base_edge: Edge | None, whole: Layout, part: Layout) -> None:
         self.edges, self.priority = [base_edge], next(clock)
         self.whole, self.part = whole, part
-        if observers:
-            notify("node_made", self)
+        notify("node_made", self)
 
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
         from minigrad.core.advanced.regions import spread_over
@@ -111,8 +110,7 @@ class CopySlices(Node):
         edges[position] = edge_to(base)
         self.edges, self.priority = edges, next(clock)
         inner.wrapper = weakref.ref(self)
-        if observers:
-            notify("node_made", self)
+        notify("node_made", self)
 
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
         """The written part's gradient goes through `inner`, and the rest passes unchanged."""

@@ -94,13 +94,12 @@ class _Rehearsal(BackwardPass):
 
     def send(self, edge: Edge, grad: Tensor | None) -> None:
         node, output = edge.node, edge.output
-        term = fit(grad, edge)
-        earlier = self.sums.get((node, output))
+        term = None if grad is None else fit(grad, edge)
         super().send(edge, term)
         if node in self.survey.index:
             terms = self.terms[node][output]
             terms.append(values(term) if len(terms) < _MOST_TERMS else "")
-            self.sums[node, output] = term if earlier is None else earlier + term
+            self.sums[node, output] = self.arrived[node][output]
         if self.running is not None:
             self.used[self.survey.box_of(self.running), self.survey.box_of(node)] = "active"
         if not self.unseen:

@@ -28,8 +28,10 @@ def call(op: Op, rule: Rule, grad: Tensor, args: Args, result: Tensor) -> Tensor
     return answer
 
 
-def dual_of_write(op: Op, args: Args) -> Tensor:
+def dual_of_write(op: Op, args: Args) -> Tensor | None:
     """A write, done out of place for its tangent, and from values that the write will spare."""
+    if not args[0].is_floating_point():
+        return None
     counter = args[0]._counter
     spared = [a.clone() if isinstance(a, Tensor) and a._counter is counter else a for a in args]
     return op.use(type(op), *spared)

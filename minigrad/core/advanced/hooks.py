@@ -92,7 +92,7 @@ def run_node_hooks(node: Node, grads: list[Any], wanted: Edges, fit: Callable[..
         as_reader(hook.function, node.variable)  # type: ignore[attr-defined]
     for hook in _due(node, "after"):
         pairs = zip(inputs, wanted, strict=True)
-        inputs = [edge and fit(grad, edge) for grad, edge in pairs]
+        inputs = [None if grad is None or not edge else fit(grad, edge) for grad, edge in pairs]
         inputs = _all_checked(as_reader(hook.function, tuple(inputs), tuple(grads)), inputs)
     return inputs
 

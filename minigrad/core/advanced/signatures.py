@@ -21,10 +21,10 @@ class Rule:
         self.pick = operator.itemgetter("self", "grad", *self.needs)
 
 
-def read(kind: Any) -> tuple[dict[str, int], list[Rule]]:
-    """The position of each parameter of `forward`, and the rules."""
+def read(kind: Any) -> tuple[dict[str, int], set[str], list[Rule]]:
+    """The position of each parameter of `forward`, those that have a rule, and the rules."""
     if not hasattr(kind, "forward"):  # a base class, whose subclasses bring one
-        return {}, []
+        return {}, set(), []
     positions = {name: at for at, name in enumerate(_parameters(kind.forward)[1:])}
     # A misspelt rule would never be called, and so would cut the graph without a word.
     for method in vars(kind):
@@ -41,7 +41,7 @@ def read(kind: Any) -> tuple[dict[str, int], list[Rule]]:
                 )
             needs = {name: known[name] for name in names}
             rules.append(Rule(len(rules), position, function, needs))
-    return positions, rules
+    return positions, {name for name in positions if hasattr(kind, f"d_{name}")}, rules
 
 
 def _parameters(function: Any) -> tuple[str, ...]:

@@ -17,7 +17,7 @@ def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     check_tensor(input, "the input of linear")
     check_tensor(weight, "weight")
     shape, sizes = input._array.shape, weight._array.shape
-    if not shape or shape[-1:] != sizes[-1:]:
+    if not shape or not sizes or shape[-1] != sizes[-1]:
         raise RuntimeError(
             f"the shapes {shape} and {sizes[::-1]} cannot be multiplied: the input's last size "
             f"must be the layer's in_features, which is the last size of its weight, {sizes}"

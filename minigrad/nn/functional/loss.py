@@ -15,6 +15,7 @@ from minigrad.ops.arguments import check_floating, check_same_dtype, check_tenso
 from minigrad.ops.indexing.keys import Index, all_in_range, key_along
 from minigrad.ops.likeness import also_saving
 from minigrad.ops.pointwise.activations import Sigmoid
+from minigrad.ops.reduction.softmax_logsumexp import LogSoftmax
 from minigrad.ops.spellings import public
 
 
@@ -307,10 +308,10 @@ def cross_entropy(
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0 and 1, but got {label_smoothing}.")
     notify("loss_called", "cross_entropy", input, target, reduction)
-    class_dim = 1 if input.ndim > 1 else 0
-    if input.shape != target.shape:
+    class_dim = 1 if input._array.ndim > 1 else 0
+    if input._array.shape != target._array.shape:
         _check_scores(input)
-        log_probs = input.log_softmax(class_dim)
+        log_probs = apply(LogSoftmax, input, class_dim)
         return _label_loss(log_probs, target, weight, ignore_index, reduction, label_smoothing)
 
     if input.ndim == 0 or not target.dtype.is_floating_point or ignore_index >= 0:
@@ -340,9 +341,10 @@ def _label_loss(
     smoothing: float,
 ) -> Tensor:
     _check_labels(log_probs, target)
-    rows, labels, shape = log_probs, target.long(), target.shape
-    if rows.ndim == 2 and reduction == "mean" and weight is None and not smoothing:
-        if ignore_index < 0 and all_in_range(labels, rows.shape[1]):  # none is ignored
+    rows, shape = log_probs, target._array.shape
+    labels = target if target._array.itemsize == 8 else target.long()
+    if rows._array.ndim == 2 and reduction == "mean" and weight is None and not smoothing:
+        if ignore_index < 0 and all_in_range(labels, rows._array.shape[1]):  # none is ignored
             return apply(NllLoss, rows, labels)
     if log_probs.ndim == 1:
         rows, labels, shape = log_probs.unsqueeze(0), labels.reshape(1), log_probs.shape[1:]
@@ -436,7 +438,7 @@ def _check_tensors(input: object, target: object) -> None:
 
 
 def _check_scores(input: Tensor) -> None:
-    if not input.is_floating_point():
+    if input._array.dtype.kind != "f":
         raise NotImplementedError(
             f"The input of this loss must hold floats, but is {input.dtype}. The model's scores "
             "come first, with no argmax or rounding, and the target second."
@@ -444,13 +446,13 @@ def _check_scores(input: Tensor) -> None:
 
 
 def _check_labels(input: Tensor, target: Tensor) -> None:
-    shape = tuple(input.shape)
+    shape, given = input._array.shape, target._array.shape
     if not shape:
         raise ValueError("The input needs a dimension of classes, but it is a single number.")
     expected = shape[:1] + shape[2:] if len(shape) > 1 else ()
-    if target.shape != expected and not (len(shape) == 1 and target.shape == (1,)):
-        wrong_batch = not expected or target.shape[:1] != expected[:1]
-        if len(shape) > 2 and target.shape == shape[:-1]:
+    if given != expected and not (len(shape) == 1 and given == (1,)):
+        wrong_batch = not expected or given[:1] != expected[:1]
+        if len(shape) > 2 and given == shape[:-1]:
             fix = "If the classes come last, move them with input.movedim(-1, 1)."
         elif target.numel() == math.prod(expected):
             fix = f"Use target.reshape({expected})."
@@ -458,7 +460,7 @@ def _check_labels(input: Tensor, target: Tensor) -> None:
             fix = "Each sample needs one label: its class's number."
         raise (ValueError if wrong_batch else RuntimeError)(
             f"An input of shape {shape}, read as (batch, classes, ...), needs labels of shape "
-            f"{expected}, but got {tuple(target.shape)}. {fix}"
+            f"{expected}, but got {given}. {fix}"
         )
     if target.dtype not in (dtypes.int64, dtypes.uint8):
         raise RuntimeError(f"Labels must be int64 (Long), but got {target.dtype}. Use .long().")
