@@ -1,9 +1,15 @@
 """SGD: gradient descent, with or without momentum."""
 
+from typing import Any
+
 from minigrad._public import never_calls
 from minigrad._tensor import Tensor
-from minigrad.backend.arrays import Array
-from minigrad.core import Elementwise, apply_in_place
+from minigrad.backend.arrays import QUIET
+from minigrad.core import Args, observers
+from minigrad.core.modes import rare
+from minigrad.core.op import ready_arrays
+from minigrad.core.writes import count_write
+from minigrad.ops import full_like
 from minigrad.optim.optimizer import Group, Optimizer, Params, check_non_negative, options_in
 
 
@@ -46,22 +52,32 @@ class SGD(Optimizer):
     def _update_(self, param: Tensor, grad: Tensor, group: Group) -> None:
         if group["weight_decay"]:
             grad = grad.add(param, alpha=group["weight_decay"])
-        if momentum := group["momentum"]:
-            velocity = self.state[param].get("momentum_buffer")
-            if velocity is None:
-                velocity = self.state[param]["momentum_buffer"] = grad.clone()
-            else:
-                apply_in_place(Push, velocity, grad, momentum, 1 - group["dampening"])
-            grad = grad.add(velocity, alpha=momentum) if group["nesterov"] else velocity
-        param.add_(grad, alpha=-group["lr"])
+        if not group["momentum"]:
+            param.add_(grad, alpha=-group["lr"])
+            return
+        state, share = self.state[param], float(1 - group["dampening"])
+        if state.get("momentum_buffer") is None:  # the first gradient is not dampened
+            state["momentum_buffer"], share = full_like(grad, -0.0), 1  # adding -0 changes nothing
+        options = float(group["lr"]), float(group["momentum"]), share, group["nesterov"]
+        _take_step(param, state["momentum_buffer"], grad, options)
 
 
-class Push(Elementwise):
-    """`velocity.mul_(momentum).add_(grad, alpha=share)`, as one write in the place of two."""
+def _glide(
+    param: Any, velocity: Any, grad: Any, lr: float, momentum: float, share: float, nesterov: bool
+) -> None:
+    """A step with momentum. It works on tensors and on bare arrays."""
+    velocity *= momentum
+    velocity += grad if share == 1 else share * grad
+    param -= lr * (grad + momentum * velocity if nesterov else velocity)
 
-    def forward(self, velocity: Array, grad: Array, momentum: float, share: float) -> Array:
-        return velocity * momentum + grad * share
 
-    def forward_in_place(self, velocity: Array, grad: Array, momentum: float, share: float) -> None:
-        velocity *= momentum
-        velocity += grad if share == 1 else grad * share
+def _take_step(param: Tensor, velocity: Tensor, grad: Tensor, options: Args) -> None:
+    """Check the three tensors once, and not for each op: a small model waits for the checks."""
+    is_usual = not (observers or rare or param._counter.inference or velocity._counter.inference)
+    arrays = ready_arrays((param, velocity, grad)) if is_usual else None
+    if arrays and arrays[0].shape == arrays[1].shape == arrays[2].shape:
+        QUIET.copy().run(_glide, *arrays, *options)
+        count_write(param)
+        count_write(velocity)
+    else:
+        _glide(param, velocity, grad, *options)
