@@ -156,11 +156,14 @@ def missing(owner: str, name: str) -> AttributeError:
 
 
 def refuse_import(message: str, name: str | None = None) -> None:
-    """For a finder: raise, unless the program only asks, with `find_spec`, and needs its answer."""
-    for depth in range(1, 5):
-        if sys._getframe(depth).f_code is importlib.util.find_spec.__code__:
-            return
-    raise ModuleNotFoundError(message, name=name)
+    """For a finder: raise what Python would, but in our words. Its frames tell who is asking."""
+    callers, frame = [], sys._getframe(1)
+    while frame.f_back and len(callers) < 6:
+        frame = frame.f_back
+        callers.append(frame.f_code)
+    if importlib.util.find_spec.__code__ not in callers[:3]:  # which only asks, and needs an answer
+        is_from = name is None and "_handle_fromlist" in [code.co_name for code in callers]
+        raise (ImportError if is_from else ModuleNotFoundError)(message, name=name)
 
 
 def submodule(package: str, name: str) -> ModuleType:

@@ -16,7 +16,7 @@ from minigrad import _left_out as left_out
         ("minigrad.ones(1).names", AttributeError, "use minigrad.named"),
         ("minigrad.nonesuch", AttributeError, "minigrad has no attribute 'nonesuch'"),
         ("import minigrad.fft", ModuleNotFoundError, "Fourier transforms"),
-        ("from minigrad import jit", ModuleNotFoundError, "compilation"),
+        ("from minigrad import jit", ImportError, "compilation"),
         ("from minigrad.sparse import mm", ModuleNotFoundError, "on purpose"),
         ("minigrad.optim.lr_scheduler.CyclicLR", AttributeError, "use LambdaLR"),
         ("from minigrad.optim.lr_scheduler import OneCycleLR", ImportError, "use LambdaLR"),
@@ -31,8 +31,9 @@ from minigrad import _left_out as left_out
     ],
 )
 def test_the_error_explains_and_points_to_the_differences(code, error, words):
-    with pytest.raises(error, match=f"{words}.*Differences from PyTorch"):
+    with pytest.raises(error, match=f"{words}.*Differences from PyTorch") as caught:
         exec(code, {"minigrad": minigrad})
+    assert caught.type is error
 
 
 def test_nothing_said_to_be_left_out_exists():

@@ -41,7 +41,7 @@ class PageShell(Shell):
         try:
             return super().execute(Widening().visit(tree) if self._uses_numpy else tree, file)
         except ModuleNotFoundError as error:
-            if not str(error.name).startswith("torch"):
+            if error.name and not error.name.startswith("torch"):
                 error.add_note(_PACKAGES)
             raise
         except RecursionError as error:

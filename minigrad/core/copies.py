@@ -60,11 +60,10 @@ def clone_like(input: Tensor, model: Tensor) -> Tensor:
 def alias(tensor: Tensor, layout: Layout | None = None) -> Tensor:
     """A new tensor on the same storage and version counter, with no history."""
     storage = tensor.untyped_storage()
-    other = wrap(
-        tensor._array if layout is None else strided(storage.cells, layout), tensor._counter
-    )
+    other = wrap(tensor._array if layout is None else strided(storage.cells, layout))
     other._storage = storage
     other._offset = tensor._offset if layout is None else layout.offset
+    other._counter = tensor._counter
     return other
 
 

@@ -10,9 +10,7 @@ from minigrad.core.advanced.decorating import P, R, in_mode
 class Modes(threading.local):
     def __init__(self) -> None:
         self.grad_enabled = True
-        self.errstate: dict[
-            str, Any
-        ] = {}  # during backward: your own settings for NumPy's warnings
+        self.errstate: Any = {}  # during backward: your own settings for NumPy's warnings
         # Three rare modes.
         self.inference = False  # True in `inference_mode`, which outranks the switch above
         self.levels: tuple[Any, ...] = ()  # empty, except in forward mode

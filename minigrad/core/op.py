@@ -99,9 +99,12 @@ class Op(Node):
         inputs: list[Tensor | None] = [None] * len(wanted)
         if grad is None:
             return inputs
-        plain = type(grad) is ndarray or (self.plain_rules and is_plain(grad))
+        given: Any = grad  # a tensor, or already a bare array
+        if isinstance(grad, Tensor) and self.plain_rules and is_plain(grad):
+            given = grad._array
+        plain = type(given) is ndarray
         values = self.recall(plain)
-        values["grad"] = given = grad._array if plain and type(grad) is not ndarray else grad
+        values["grad"] = given
         for rule in self.rules:
             if wanted[rule.number]:
                 try:

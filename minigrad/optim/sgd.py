@@ -78,6 +78,7 @@ def _take_step(param: Tensor, velocity: Tensor, grad: Tensor, options: Args) -> 
     if arrays and arrays[0].shape == arrays[1].shape == arrays[2].shape:
         QUIET.copy().run(_glide, *arrays, *options)
         count_write(param)
-        count_write(velocity)
+        velocity._counter.version += 1  # the same, without looking for the reader's line again
+        velocity._counter.last_write = param._counter.last_write
     else:
         _glide(param, velocity, grad, *options)
