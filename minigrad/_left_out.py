@@ -2,7 +2,7 @@
 
 import importlib.util
 import sys
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import NoReturn
 
 POINTER = 'See the page "Differences from PyTorch" in the documentation.'
@@ -157,7 +157,7 @@ def missing(owner: str, name: str) -> AttributeError:
 
 def refuse_import(message: str, name: str | None = None) -> None:
     """For a finder: raise what Python would, but in our words. Its frames tell who is asking."""
-    callers, frame = [], sys._getframe(1)
+    callers, frame = list[CodeType](), sys._getframe(1)
     while frame.f_back and len(callers) < 6:
         frame = frame.f_back
         callers.append(frame.f_code)
