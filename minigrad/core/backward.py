@@ -85,6 +85,7 @@ class BackwardPass:
         self.retain_graph = create_graph if retain_graph is None else retain_graph
         self.create_graph, self.targets = bool(create_graph), targets
         self.place = readers_place()  # the line to blame if something that it frees is missed
+        self.readers_errstate = geterr()  # NumPy's settings, for hooks and custom Functions
         self.waiting: dict[Node, int] = {}  # how many gradients each node still expects
         self.arrived: dict[Node, list[Tensor | None]] = {}  # their sums so far, per output
         self.ready: list[tuple[int, Node]] = []  # a heap of the nodes that expect no more
@@ -94,9 +95,9 @@ class BackwardPass:
         useful = None if self.targets is None else options.leading_to(self.targets, self.waiting)
         if observers:
             notify("pass_started", self, roots)
-        earlier = modes.grad_enabled, modes.errstate
+        earlier = modes.grad_enabled, modes.backward
         try:
-            modes.grad_enabled, modes.errstate = self.create_graph, geterr()
+            modes.grad_enabled, modes.backward = self.create_graph, self
             with errstate(all="ignore"):  # PyTorch divides by zero in silence
                 for root, seed in zip(roots, seeds, strict=True):
                     if useful is None or root.node in useful:
@@ -106,7 +107,7 @@ class BackwardPass:
                     wanted = node.edges if useful is None else options.edges_into(useful, node)
                     self.run_node(node, self.arrived.pop(node), wanted)
         finally:
-            modes.grad_enabled, modes.errstate = earlier
+            modes.grad_enabled, modes.backward = earlier
             if observers:
                 notify("pass_ended", self)
 
@@ -133,7 +134,7 @@ class BackwardPass:
     def send(self, edge: Edge, grad: Any) -> None:
         """Add `grad` to what has arrived at a node. The last arrival makes the node ready."""
         node = edge.node
-        sums = self.arrived.setdefault(node, [None] * node.n_outputs)
+        sums = self.arrived[node] = self.arrived.get(node) or [None] * node.n_outputs
         if grad is not None:
             array = grad if type(grad) is ndarray else grad._array
             fits = array.shape == edge.shape and array.dtype is edge.dtype

@@ -10,7 +10,7 @@ from minigrad.core.advanced.decorating import P, R, in_mode
 class Modes(threading.local):
     def __init__(self) -> None:
         self.grad_enabled = True
-        self.errstate: Any = {}  # during backward: your own settings for NumPy's warnings
+        self.backward: Any = None  # the pass that is running, if any
         # Three rare modes.
         self.inference = False  # True in `inference_mode`, which outranks the switch above
         self.levels: tuple[Any, ...] = ()  # empty, except in forward mode

@@ -113,9 +113,9 @@ class Op(Node):
                 except ValueError:  # NumPy's word for shapes that clash, as after `t.data = other`
                     promotion.explain_clash([as_tensor(grad), *self.recall(False).values()])
                     raise
-                if answer is given:  # if a later input may get it too, both get one tensor
-                    answer = grad = as_tensor(grad) if any(wanted[rule.number + 1 :]) else grad
-                elif plain:
+                if answer is given:  # passed on; as a tensor, if other inputs may share it
+                    answer = grad = as_tensor(grad) if sum(map(bool, wanted)) > 1 else grad
+                elif plain and answer is not None:
                     answer = asarray(answer)  # for 0-dim arrays, NumPy answers with a number
                 inputs[rule.number] = answer
         return inputs

@@ -126,3 +126,49 @@ def test_backward_hears_of_a_write_to_the_velocity():
     optimizer.step()
     with pytest.raises(RuntimeError, match=r"(?s)inplace operation.*optimizer\.step"):
         y.sum().backward()
+
+
+def halves(x):
+    return torch.stack([x, x * 2]).unbind()
+
+
+ROW_LOOPS = {
+    "rows": lambda x, w: sum((x[i] * w[i]).sum() for i in range(70)),
+    "columns, stacked": lambda x, w: (torch.stack([x[:, i] for i in range(70)]) * w).sum(),
+    "overlapping": lambda x, w: sum((x[i : i + 3] * w[i]).sum() for i in range(60)),
+    "beside the whole": lambda x, w: sum((x[i] * w[i]).sum() for i in range(5)) + (x * w).sum(),
+    "beside a shared term": lambda x, w: sum(x[i].sum() for i in range(5)) + ((x + w) * 2).sum(),
+    "of a piece": lambda x, w: sum((y[i] * w[i]).sum() for y in halves(x) for i in range(9)),
+}
+
+
+@pytest.mark.parametrize("loss", ROW_LOOPS.values(), ids=ROW_LOOPS)
+def test_a_loop_over_rows_adds_up_as_it_does_with_a_tensor_of_zeros_for_each(loss):
+    def gradients():
+        torch.manual_seed(0)
+        x = torch.randn(70, 70, requires_grad=True)
+        w = (torch.randn(70, 70).round() * -1).requires_grad_()  # some are -0
+        loss(x * 1, w).backward()
+        return x.grad.cpu().numpy().tobytes(), w.grad.cpu().numpy().tobytes()
+
+    with watching(Observer()):
+        slow = gradients()
+    assert gradients() == slow
+
+
+def test_a_hook_on_a_rows_node_sees_that_rows_gradient():
+    x, seen = torch.ones(70, 70, requires_grad=True), []
+    rows = [x[i] for i in range(5)]
+    rows[2].grad_fn.register_hook(lambda inputs, outputs: seen.append(inputs[0].sum().item()))
+    sum(row.sum() for row in rows).backward()
+    assert (seen, x.grad.sum().item()) == ([70], 350)
+
+
+def test_a_loop_over_rows_makes_only_a_few_arrays_of_the_whole_size(monkeypatch):
+    x, shapes, zeros = torch.ones(100, 100, requires_grad=True, device="cpu"), [], np.zeros
+    loss = sum(x[i].sum() for i in range(100))
+    monkeypatch.setattr(
+        np, "zeros", lambda shape, *rest: shapes.append(shape) or zeros(shape, *rest)
+    )
+    loss.backward()
+    assert x.grad.eq(1).all() and 0 < shapes.count((100, 100)) < 4

@@ -77,8 +77,12 @@ def _due(node: Node, when: str) -> list[Hook]:
 
 def as_reader(function: Callable[..., Any], *args: Any) -> Any:
     """Call the reader's own code from within backward, which has turned NumPy's warnings off."""
-    with np.errstate(**modes.errstate):
-        return function(*args)
+    running, modes.backward = modes.backward, None
+    try:
+        with np.errstate(**running.readers_errstate if running else {}):
+            return function(*args)
+    finally:
+        modes.backward = running
 
 
 def run_node_hooks(node: Node, grads: list[Any], wanted: Edges, fit: Callable[..., Any]) -> Grads:

@@ -1,5 +1,6 @@
 """Slicing: views of some of the elements."""
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from minigrad.backend.arrays import Array, strided
 from minigrad.backend.layout import Layout, Shape, packed
-from minigrad.core import Tensor, ViewOp, apply
+from minigrad.core import Tensor, ViewOp, apply, observers
 from minigrad.core.advanced.regions import spread_over
+from minigrad.core.modes import modes
 from minigrad.ops.arguments import dim_of, integer, tuple_of
 from minigrad.ops.shape.transposing import Restride, keeping
 from minigrad.ops.spellings import public, tensor_op
@@ -24,9 +26,27 @@ class Part(ViewOp):
             whole: Any = grad.new_zeros(input_shape)
             apply(type(self), whole, *options).copy_(grad)
             return whole
+        part = self.forward(packed(input_shape), *options)
+        if math.prod(input_shape) >= 4096 and (total := self.sum_so_far(grad)) is not None:
+            strided(total.ravel(), part)[...] += grad
+            return None
         whole = np.zeros(input_shape, grad.dtype)
-        strided(whole.ravel(), self.forward(packed(input_shape), *options))[...] = grad
+        strided(whole.ravel(), part)[...] = grad
         return whole
+
+    def sum_so_far(self, grad: Array) -> Array:
+        """The array in which backward is adding up the input's gradient, if we may add to it.
+
+        In a loop over `x[i]`, a tensor of zeros for each row would take quadratic time.
+        """
+        running, edge = modes.backward, self.edges[0]
+        if running is None or edge is None or self.hooks is not None or observers:
+            return None  # someone may want to see this node's own gradient
+        if edge.node not in running.arrived or running.waiting[edge.node] == 1:
+            return None  # the last row does bring its zeros, which turn each -0 into 0
+        total = running.arrived[edge.node][edge.output]
+        is_own = type(total) is np.ndarray and total.base is None and total.flags.c_contiguous
+        return total if is_own and total.dtype is grad.dtype else None
 
 
 class Select(Part):
