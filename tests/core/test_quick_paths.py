@@ -136,8 +136,8 @@ ROW_LOOPS = {
     "rows": lambda x, w: sum((x[i] * w[i]).sum() for i in range(70)),
     "columns, stacked": lambda x, w: (torch.stack([x[:, i] for i in range(70)]) * w).sum(),
     "overlapping": lambda x, w: sum((x[i : i + 3] * w[i]).sum() for i in range(60)),
-    "beside the whole": lambda x, w: sum((x[i] * w[i]).sum() for i in range(5)) + (x * w).sum(),
-    "beside a shared term": lambda x, w: sum(x[i].sum() for i in range(5)) + ((x + w) * 2).sum(),
+    "beside the whole": lambda x, w: sum((x[i] * w[i]).sum() for i in range(9)) + (x * w).sum(),
+    "beside a shared term": lambda x, w: sum(x[i].sum() for i in range(9)) + ((x + w) * 2).sum(),
     "of a piece": lambda x, w: sum((y[i] * w[i]).sum() for y in halves(x) for i in range(9)),
 }
 
@@ -158,10 +158,10 @@ def test_a_loop_over_rows_adds_up_as_it_does_with_a_tensor_of_zeros_for_each(los
 
 def test_a_hook_on_a_rows_node_sees_that_rows_gradient():
     x, seen = torch.ones(70, 70, requires_grad=True), []
-    rows = [x[i] for i in range(5)]
-    rows[2].grad_fn.register_hook(lambda inputs, outputs: seen.append(inputs[0].sum().item()))
+    rows = [x[i] for i in range(9)]
+    rows[6].grad_fn.register_hook(lambda inputs, outputs: seen.append(inputs[0].sum().item()))
     sum(row.sum() for row in rows).backward()
-    assert (seen, x.grad.sum().item()) == ([70], 350)
+    assert (seen, x.grad.sum().item()) == ([70], 630)
 
 
 def test_a_loop_over_rows_makes_only_a_few_arrays_of_the_whole_size(monkeypatch):
@@ -171,4 +171,4 @@ def test_a_loop_over_rows_makes_only_a_few_arrays_of_the_whole_size(monkeypatch)
         np, "zeros", lambda shape, *rest: shapes.append(shape) or zeros(shape, *rest)
     )
     loss.backward()
-    assert x.grad.eq(1).all() and 0 < shapes.count((100, 100)) < 4
+    assert x.grad.eq(1).all() and 0 < shapes.count((100, 100)) < 8

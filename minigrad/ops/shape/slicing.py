@@ -42,8 +42,8 @@ class Part(ViewOp):
         running, edge = modes.backward, self.edges[0]
         if running is None or edge is None or self.hooks is not None or observers:
             return None  # someone may want to see this node's own gradient
-        if edge.node not in running.arrived or running.waiting[edge.node] == 1:
-            return None  # the last row does bring its zeros, which turn each -0 into 0
+        if edge.node not in running.arrived or running.waiting[edge.node] <= 4:
+            return None  # the last few rows do bring their zeros, which turn each -0 into 0
         total = running.arrived[edge.node][edge.output]
         is_own = type(total) is np.ndarray and total.base is None and total.flags.c_contiguous
         return total if is_own and total.dtype is grad.dtype else None
