@@ -43,8 +43,7 @@ def apply(kind: Callable[[], Op], *args: Any, out: Tensor | None = None) -> Tens
 def apply_in_place(kind: Callable[[], Op], target: Tensor, *rest: Any) -> Tensor:
     """The one path of every write: check, record, write, count, and rewrite history."""
     op, args = kind(), (target, *rest)
-    differentiable = target._array.dtype.kind == "f"
-    recording = modes.grad_enabled and differentiable
+    recording = modes.grad_enabled and target._array.dtype.kind == "f"
     if target._counter.inference:
         inference.check_write(target)
     if recording:

@@ -21,7 +21,7 @@ from typing import Any, ClassVar, TypeAlias
 import numpy
 from numpy import asarray, ndarray
 
-from minigrad.backend.arrays import QUIET, Array, assign
+from minigrad.backend.arrays import QUIET, assign
 from minigrad.core.advanced import forward_rules, inspecting, promotion, signatures
 from minigrad.core.advanced.signatures import Rule
 from minigrad.core.graph import Edges, Grads, Node
@@ -159,8 +159,10 @@ class Elementwise(Op):
     deciding: ClassVar[int | None] = None  # how many operands have a say in the dtype, if not all
     mask_position: ClassVar[int | None] = None  # of an operand that keeps its own dtype
 
+    forward_in_place: Any = None  # optional: a way that needs no second array, like `a += b`
+
     def run(self, args: Args) -> Tensor:
-        arrays = ready_arrays(args)
+        arrays = ready_arrays(args, self.optional)
         if arrays is None:
             return promotion.run_mixed(self, args)
         try:
@@ -170,16 +172,15 @@ class Elementwise(Op):
             raise
 
     def update(self, args: Args) -> None:
-        promotion.check_fit(args)  # a write cannot change its target's shape
-        arrays = ready_arrays(args)
+        if len(args) > 1:
+            promotion.check_fit(args)  # a write cannot change its target's shape
+        arrays = ready_arrays(args, self.optional)
         if arrays is None:
             promotion.write_result(args[0], self.run(args))  # refuses to change its dtype
-        else:
+        elif self.forward_in_place:
             QUIET.copy().run(self.forward_in_place, *arrays)
-
-    def forward_in_place(self, input: Array, /, *rest: Any) -> None:
-        """An op may know a way that needs no second array, as `input += other` is."""
-        input[...] = self.forward(input, *rest)
+        else:
+            arrays[0][...] = QUIET.copy().run(self.forward, *arrays)
 
     def jvp(self, args: Args, tangents: list[Any], result: Tensor) -> Tensor:
         # The Jacobian is diagonal, so the rule that pulls a gradient back pushes a tangent on.
@@ -200,7 +201,7 @@ def is_plain(grad: Tensor) -> bool:
     return not modes.grad_enabled and not (rare and modes.levels)
 
 
-def ready_arrays(args: Args) -> list[Any] | None:
+def ready_arrays(args: Args, optional: bool = False) -> list[Any] | None:
     """The operands, if NumPy treats them as PyTorch does: contiguous floats of one dtype."""
     arrays, dtype = [], None
     for arg in args:
@@ -211,7 +212,7 @@ def ready_arrays(args: Args) -> list[Any] | None:
             if dtype is not None and arg.dtype is not dtype:
                 return None
             dtype = arg.dtype
-        elif type(arg) is not float and type(arg) is not int:
+        elif type(arg) is not float and type(arg) is not int and not (optional and arg is None):
             return None
         arrays.append(arg)
     return arrays if dtype is SINGLE or dtype is DOUBLE else None

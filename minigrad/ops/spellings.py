@@ -83,6 +83,8 @@ def in_place(
 
     def method(self: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         try:
+            if not kwargs and len(args) < 2:  # a call without `*` and `**` is quicker
+                return plain(self, args[0], out=IN_PLACE) if args else plain(self, out=IN_PLACE)
             if len(args) == with_factor and isinstance(args[-1], Tensor):
                 return plain(self, *args[1:], out=IN_PLACE, **{factor: args[0]}, **kwargs)
             return plain(self, *args, out=IN_PLACE, **kwargs)
