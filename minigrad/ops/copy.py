@@ -8,12 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend import DType, devices, dtypes, library_for, library_of, order_of, to_device
-from minigrad.backend.arrays import QUIET, Array, assign, in_order
-from minigrad.backend.dtypes import NumpyDtype
-from minigrad.backend.layout import broadcast
+from minigrad.backend import DType, NumpyDtype, broadcast, devices, dtypes, library_for
+from minigrad.backend.arrays import QUIET, Array, assign, library_of, order_of, to_device
 from minigrad.core import Args, Clone, Linear, Tensor, apply, apply_in_place, copies, wrap
 from minigrad.ops.arguments import Operand, check_tensor, fitted
+from minigrad.ops.likeness import laid_out
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -37,8 +36,7 @@ class ToCopy(Linear):
     def run(self, args: Args) -> Tensor:
         input, dtype, xp = args
         array = QUIET.copy().run(self.forward, input._array, dtype, xp)
-        order = order_of(input._array)
-        return wrap(in_order(array, order) if order else array)
+        return laid_out(wrap(array), order_of(input._array))
 
 
 def converted(input: Tensor, dtype: dtypes.dtype) -> Tensor:
@@ -48,10 +46,12 @@ def converted(input: Tensor, dtype: dtypes.dtype) -> Tensor:
     return apply(ToCopy, input, dtype.numpy, library_of(input._array))
 
 
-def promoted(grad: Any, *operands: Any) -> list[Any]:
-    """For a rule on bare arrays: each in the dtype of the op, which NumPy might not choose."""
-    bare = np.ndarray, np.generic
-    return [x.astype(grad.dtype, copy=False) if isinstance(x, bare) else x for x in operands]
+def promoted(a: Any, b: Any) -> tuple[Any, Any]:
+    """For a rule that may get bare arrays: the two in PyTorch's common dtype, and not NumPy's."""
+    if isinstance(a, Tensor) or getattr(b, "dtype", a.dtype) == a.dtype:
+        return a, b
+    dtype = dtypes.common_dtype([np.asarray(a), np.asarray(b)])
+    return a.astype(dtype, copy=False), b.astype(dtype, copy=False)
 
 
 @public

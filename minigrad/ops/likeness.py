@@ -34,10 +34,9 @@ def has_channels_last(images: Array) -> bool:
     return True
 
 
-def laid_out(result: Tensor, order: Sequence[int]) -> Tensor:
-    """Put the dims of a new result, which nobody else holds yet, in this order in memory."""
-    array = in_order(result._array, order)
-    if array is not result._array:
+def laid_out(result: Tensor, order: Sequence[int] | None) -> Tensor:
+    """Give a new result, which nobody else holds yet, this order in memory. None leaves it."""
+    if order and (array := in_order(result._array, order)) is not result._array:
         result._array, result._storage, result._offset = array, None, 0
     return result
 

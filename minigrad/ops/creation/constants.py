@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack, cast
 
 from minigrad.backend import DType, Shape, devices, dtypes, library_for, library_of, order_of
-from minigrad.backend.arrays import in_order
 from minigrad.core import Tensor, wrap
 from minigrad.core.advanced.out import write_out
 from minigrad.ops.arguments import Number, check_tensor, fitted, new_shape, number
 from minigrad.ops.creation.from_data import tensor
+from minigrad.ops.likeness import laid_out
 from minigrad.ops.spellings import F, public, tensor_op
 
 
@@ -113,10 +113,7 @@ def full(size: Sequence[int], fill_value: Number, **options: Unpack[Options]) ->
 
 
 def _like(input: Tensor, value: Any, options: Options) -> Tensor:
-    result = filled(input._array.shape, value, input, **options)
-    if order := order_of(input._array):
-        result._array = in_order(result._array, order)
-    return result
+    return laid_out(filled(input._array.shape, value, input, **options), order_of(input._array))
 
 
 @tensor_op

@@ -55,11 +55,6 @@ def key_along(index: Tensor, dim: int, keepdim: bool = True) -> Key:
     return key
 
 
-def standing_for(original: Tensor, index: Tensor) -> Tensor:
-    """`index`, on the version counter of `original`, so that backward sees a write to either."""
-    return wrap(index._array, original._counter)
-
-
 class Keyed(Linear):
     """An op whose argument `key` is a list that holds tensors, which the engine would overlook."""
 

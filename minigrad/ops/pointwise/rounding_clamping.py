@@ -1,6 +1,7 @@
 """Rounding and clamping: staircases, `clamp`, `maximum` and `minimum`."""
 
 import math
+from operator import ge, le, lt
 from typing import Any, ClassVar
 
 import numpy as np
@@ -108,7 +109,7 @@ class Maximum(Elementwise):
         return self.xp.maximum(other, input)  # of 0.0 and -0.0, NumPy picks the second
 
     def d_input(self, grad: Tensor, input: Tensor, other: Tensor) -> Tensor:
-        input, other = promoted(grad, input, other)
+        input, other = promoted(input, other)
         shared = self.use(Where, input == other, grad / 2, grad)
         return self.use(Where, input < other, 0, shared)
 
@@ -151,21 +152,20 @@ class Clamp(Elementwise):
         return raised if max is None else self.xp.minimum(max, raised)
 
     def d_input(self, grad: Tensor, input: Tensor, min: Any, max: Any) -> Tensor:
-        input, min, max = promoted(grad, input, min, max)
-        grad = grad if min is None else self.use(Only, grad, input >= min)
-        return grad if max is None else self.use(Only, grad, input <= max)
+        grad = grad if min is None else self.use(Only, grad, ge(*promoted(input, min)))
+        return grad if max is None else self.use(Only, grad, le(*promoted(input, max)))
 
 
 class ClampByTensors(Clamp):
     label = "ClampBackward0"
 
-    def d_min(self, grad: Tensor, input: Any, min: Any, max: Any) -> Tensor:
-        input, min, max = promoted(grad, input, min, max)
-        return self.use(Only, grad, input < min if max is None else (input < min) & (min < max))
+    def d_min(self, grad: Tensor, input: Tensor, min: Tensor, max: Any) -> Tensor:
+        below = lt(*promoted(input, min))
+        return self.use(Only, grad, below if max is None else below & lt(*promoted(min, max)))
 
-    def d_max(self, grad: Tensor, input: Any, min: Any, max: Any) -> Tensor:
-        input, min, max = promoted(grad, input, min, max)
-        return self.use(Only, grad, input > max if min is None else (input > max) | (max < min))
+    def d_max(self, grad: Tensor, input: Tensor, min: Any, max: Tensor) -> Tensor:
+        above = lt(*promoted(max, input))
+        return self.use(Only, grad, above if min is None else above | lt(*promoted(max, min)))
 
 
 @tensor_op

@@ -21,10 +21,6 @@ class ValuesAndIndices(NamedTuple):
     indices: Tensor
 
 
-def named_pair(op: str, values: Tensor, indices: Tensor) -> ValuesAndIndices:
-    return cast(ValuesAndIndices, named_result(op, values=values, indices=indices))
-
-
 def chosen_from(input: Tensor, indices: Array) -> Tensor:
     """Indices that the values of `input` have decided. No op makes them: they have no slope."""
     made = wrap(indices)
@@ -42,7 +38,7 @@ def picked(op: str, input: Tensor, indices: Array, dim: int, keepdim: bool) -> V
     else:
         values = apply(Index, input.unsqueeze(0), [index])
     label = "MedianBackward1" if op == "median" else f"{op.capitalize()}Backward0"
-    return named_pair(op, renamed(values, label), index)
+    return cast(ValuesAndIndices, named_result(op, values=renamed(values, label), indices=index))
 
 
 def rows_of(input: Tensor) -> Array:
@@ -57,7 +53,7 @@ class Amax(Reduction):
 
     def d_input(self, grad: Any, input: Any, result: Any, dims: Axes, keepdim: bool) -> Any:
         ties = input == restore(result, dims, keepdim)
-        (count,) = promoted(grad, ties.sum(dims, keepdims=True))
+        grad, count = promoted(grad, ties.sum(dims, keepdims=True))
         return restore(grad, dims, keepdim) / count * ties
 
 
@@ -73,7 +69,7 @@ class OneOfAll(Reduction):
 
     def d_input(self, grad: Tensor, input: Tensor, result: Tensor) -> Tensor:
         ties = (input == result) | ((input != input) & (result != result))
-        (count,) = promoted(grad, ties.sum())
+        grad, count = promoted(grad, ties.sum())
         return self.use(Where, ties, grad / count, 0)
 
 

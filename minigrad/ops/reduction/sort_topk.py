@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-from minigrad.backend.arrays import Array, along, library_of
+from minigrad.backend.arrays import Array, along, library_of, order_of
 from minigrad.core import Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, flag, integer
-from minigrad.ops.indexing.keys import standing_for
+from minigrad.ops.likeness import laid_out
 from minigrad.ops.reduction.common import Axes, check_not_empty
-from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, named_pair, picked, rows_of
-from minigrad.ops.shape.rearranging import ordered_like
+from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, picked, rows_of
 from minigrad.ops.spellings import tensor_op
 
 
@@ -21,9 +20,10 @@ def sort(
     """The sorted `values`, and the `indices` that they came from. The sort is always stable."""
     dim, descending = dim_of(dim, input.ndim), flag(descending, "descending")
     found = picked("sort", input, _order(rows_of(input), dim, descending), dim, True)
-    values, indices = ordered_like(found.values, input), ordered_like(found.indices, input)
-    label = "SortBackward0" if stable is None else "SortBackward1"
-    return named_pair("sort", renamed(values, label), standing_for(found.indices, indices))
+    for part in found:
+        laid_out(part, order_of(input._array))
+    renamed(found.values, "SortBackward0" if stable is None else "SortBackward1")
+    return found
 
 
 @tensor_op

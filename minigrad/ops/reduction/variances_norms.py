@@ -150,7 +150,7 @@ class Norm(Reduction):
             return grad * self.use(Sign, input)
         if math.isinf(p):
             ties = (abs(input) == result) | (input != input)
-            (count,) = promoted(grad, ties.sum(dims, keepdims=True))
+            grad, count = promoted(grad, ties.sum(dims, keepdims=True))
             return grad * self.use(Sign, input) * ties / count
         slopes = self.use(Sign, input) * self.use(PowerOfTensor, abs(input) / result, p - 1)
         return grad * self.use(Where, (input == 0) | (result == 0), 0, slopes)

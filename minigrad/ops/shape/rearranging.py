@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from minigrad.backend import Array, order_of
-from minigrad.core import Clone, Linear, Tensor, apply, renamed
+from minigrad.core import Linear, Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, integer, integers, tuple_of
-from minigrad.ops.likeness import channels_like
+from minigrad.ops.likeness import channels_like, laid_out
 from minigrad.ops.spellings import one_by_one, tensor_op
 
 
@@ -29,13 +29,7 @@ def flip(input: Tensor, dims: Sequence[int]) -> Tensor:
     """
     given = tuple_of(dims, "the dims")
     flipped = apply(Flip, input, dims_of(given, input.ndim) if given else ())
-    return renamed(ordered_like(flipped, input), "FlipBackward0")
-
-
-def ordered_like(result: Tensor, model: Tensor) -> Tensor:
-    """`result`, with its dimensions in the same order in memory as those of `model`."""
-    order = order_of(model._array)
-    return result if order is None else apply(Clone, result, order)
+    return laid_out(flipped, order_of(input._array))
 
 
 class Roll(Linear):

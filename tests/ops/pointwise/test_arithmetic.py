@@ -51,3 +51,9 @@ def test_a_tie_is_found_in_the_dtype_that_the_op_ran_in(op, slopes):
     bound = torch.tensor(0.1, dtype=torch.float64, requires_grad=True)  # rounded to x's dtype
     getattr(x, op)(bound).backward()
     assert [x.grad.item(), bound.grad.item()] == slopes
+
+
+def test_a_write_compares_in_the_wider_dtype_though_its_gradient_is_narrow():
+    x = torch.tensor([0.1], requires_grad=True)  # a little above float64's 0.1
+    x.clone().clamp_(max=torch.tensor([0.1], dtype=torch.float64)).backward()
+    assert x.grad.item() == 0
