@@ -1,5 +1,6 @@
 """Every notebook is clean, runs alone, and has exercises that its solutions solve."""
 
+import functools
 import itertools
 import re
 
@@ -35,11 +36,16 @@ def test_follows_the_conventions(path):
             assert not re.search(r"^check\(", cell.source, re.M), "write `assert check(...)`"
 
 
+@functools.cache
+def _printed_by(path):
+    return run(read(path))
+
+
 @each_notebook
 def test_runs_and_its_solutions_solve_its_exercises(path):
     cells = read(path)
     posed, solved = set(), set()
-    for cell, printed in zip(cells, run(cells), strict=True):
+    for cell, printed in zip(cells, _printed_by(path), strict=True):
         verdicts = VERDICT.findall(printed)
         if "exercise" in cell.tags:
             assert verdicts, f"this exercise gave no verdict:\n{cell.source}"
@@ -52,6 +58,18 @@ def test_runs_and_its_solutions_solve_its_exercises(path):
     assert solved == _solutions_in(path)
     if path.stem[:2].isdigit() and path != START:
         assert len(solved) >= 3, "a chapter has at least three exercises"
+
+
+@each_notebook
+def test_a_listing_has_the_functions_that_its_paragraph_points_to(path):
+    """Otherwise, moving code into a helper leaves a chapter describing what it does not show."""
+    printed = dict(zip((cell.source for cell in read(path)), _printed_by(path), strict=True))
+    sources = ["".join(cell["source"]) for cell in load(path)["cells"]]
+    for prose, code in itertools.pairwise(sources):
+        if found := re.search(r"^# (minigrad/\S+\.py).*", printed.get(code, ""), re.M | re.S):
+            listing, file = found[0], (ROOT / found[1]).read_text(encoding="utf-8")
+            named = re.findall(r"`(\w+)(?:\(\))?`", prose.split("\n\n")[-1])
+            assert [name for name in named if f"{name}(" in file and name not in listing] == []
 
 
 def _prose(path):

@@ -25,7 +25,7 @@ class Trace(list[Call]):
             unshown = [outer for outer in unshown if outer.depth < call.depth] + [call]
             if (call.function, call.file) not in seen:
                 seen.add((call.function, call.file))
-                lines += [f"{'  ' * depth + name:34}{file}" for depth, name, file in unshown]
+                lines += [f"{'  ' * depth + name:33} {file}" for depth, name, file in unshown]
                 unshown = []
         return "\n".join(lines)
 

@@ -74,6 +74,12 @@ def test_a_trace_nests_its_calls():
     ]
 
 
+def test_a_trace_keeps_a_long_name_apart_from_its_file():
+    x = torch.ones(2)
+    lines = repr(trace(lambda: x[1:])).splitlines()
+    assert ["TensorState.untyped_storage", "core/state.py"] in map(str.split, lines)
+
+
 def test_a_trace_shows_a_call_again_when_something_new_happens_in_it():
     loss = torch.ones(2, requires_grad=True).exp().sum()
     lines = [line.split()[0] for line in repr(trace(loss.backward)).splitlines()]

@@ -114,10 +114,7 @@ def reshape(input: Tensor, shape: Sequence[int]) -> Tensor:
     tensor([[0, 1, 2],
             [3, 4, 5]])
     """
-    return _reshaped(input, _full_shape(input._array.shape, tuple_of(shape, "the new sizes")))
-
-
-def _reshaped(input: Tensor, wanted: Shape) -> Tensor:
+    wanted = _full_shape(input._array.shape, tuple_of(shape, "the new sizes"))
     if input._array.flags.c_contiguous:
         return apply(View, input, wanted)
     if strides_for(input._layout(), wanted) is not None:
@@ -138,7 +135,7 @@ def flatten(input: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
         raise RuntimeError(f"start_dim {start_dim} cannot come after end_dim {end_dim}")
     if start == end and shape:
         return input
-    return _reshaped(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
+    return reshape(input, (*shape[:start], math.prod(shape[start : end + 1]), *shape[end + 1 :]))
 
 
 class Squeeze(View):
@@ -222,7 +219,7 @@ def unsqueeze_(input: Tensor, dim: int) -> Tensor:
 def reshape_as(input: Tensor, other: Tensor) -> Tensor:
     """`reshape(other.shape)`."""
     check_tensor(other, "other")
-    return _reshaped(input, _full_shape(input._array.shape, other._array.shape))
+    return reshape(input, other._array.shape)
 
 
 @tensor_op
