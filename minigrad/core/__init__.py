@@ -18,8 +18,11 @@ Read it in this order:
 You need not open anything else. A few things come from outside, and turn up throughout:
 
     Array, Layout   a NumPy array; and the shape, strides and offset that lay one over flat memory
+                    `cells_of(array)` is that flat memory, and `strided(cells, layout)` an array
+                    over it. Neither copies.
     Place           a line of your program. `readers_place()` notes the one that is running,
                     `quote(place)` prints it in an error, and `see(9)` names a chapter there.
+    promotion       converts operands of mixed dtypes, and words the errors for those that clash
     QUIET           `QUIET.copy().run(f, x)` is `f(x)` with NumPy's warnings off: 1 / 0 is silent
     a + b, a.sum()  tensors have their usual methods in here too. Those that compute call `apply`.
 
@@ -27,8 +30,9 @@ A rare feature meets the engine in one line, and lives in `advanced/`. Skip thes
 
     observers      tools such as `debug`, which listen in; `notify` tells them what happens
     node.hooks     `register_hook` and `retain_grad`
-    rare           a quick test that comes before each of the next three
-    modes.levels   forward mode, the subject of chapter 12
+    inspecting     what people and pictures may ask of a node, such as its name
+    rare           a quick test that often comes before one of the next three
+    modes.levels   forward mode, the subject of chapter 12; so are `jvp`, `dual` and `tangents`
     modes.pack     `saved_tensors_hooks`
     inference      `inference_mode`
 """

@@ -75,8 +75,8 @@ class BackwardPass:
     """One call of `backward`.
 
     Usually every node that the roots lead to runs, and `targets` and `useful` are None. With
-    `inputs=`, the targets are those tensors' edges, and only the `useful` nodes, those on the way
-    there, run.
+    `inputs=`, the targets are those tensors' edges, and only the `useful` nodes run: theirs, and
+    those on the way there.
     """
 
     def __init__(
@@ -115,21 +115,22 @@ class BackwardPass:
         """Turn the gradients of a node's results into those of its inputs, and send them on."""
         if node.hooks is not None:
             hooks.run_tensor_hooks(node, grads, accumulate)  # which may change `grads`
-            inputs = hooks.run_node_hooks(node, grads, wanted, fit)
+            # This is `node.backward(grads, wanted)`, with the node's own hooks around it.
+            input_grads = hooks.run_node_hooks(node, grads, wanted, fit)
         elif node.plain_rules:
-            inputs = node.backward(grads, wanted)
+            input_grads = node.backward(grads, wanted)
         else:
-            inputs = node.backward(list(map(as_tensor, grads)), wanted)
+            input_grads = node.backward(list(map(as_tensor, grads)), wanted)
         if observers:
-            inputs = list(map(as_tensor, inputs))
-            notify("node_ran", node, inputs)
+            input_grads = list(map(as_tensor, input_grads))
+            notify("node_ran", node, input_grads)
         if self.retain_graph:
             node.retained_by = self.place  # a clue, should a later pass find something overwritten
         elif node.single_use:
             node.free(self.place)
         for number, edge in enumerate(wanted):
             if edge is not None:
-                self.send(edge, inputs[number])
+                self.send(edge, input_grads[number])
 
     def send(self, edge: Edge, grad: Any) -> None:
         """Add `grad` to what has arrived at a node. The last arrival makes the node ready."""

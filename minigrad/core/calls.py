@@ -41,7 +41,7 @@ def apply(kind: Callable[[], Op], *args: Any, out: Tensor | None = None) -> Tens
 
 
 def apply_in_place(kind: Callable[[], Op], target: Tensor, *rest: Any) -> Tensor:
-    """The one path of every write: check, record, write, count, and rewrite history."""
+    """The path of every in-place op: check, record, write, count, and rewrite history."""
     op, args = kind(), (target, *rest)
     recording = modes.grad_enabled and target._array.dtype.kind == "f"
     if target._counter.inference:

@@ -122,7 +122,7 @@ def set_data(input: Tensor, data: Tensor) -> None:
         raise RuntimeError(f"a tensor that requires grad must hold floats, not {data.dtype}")
     notify("data_set", input, data)
     if (data.dtype, data.device) != (input.dtype, input.device):
-        input._accumulator = None  # the old node expects gradients of the old kind
+        input._accumulator = None  # as in PyTorch, new graphs then end at a new node
     if input._counter.inference != data._counter.inference:
         inference.follow(input, data)
     memory = data._array, data.untyped_storage(), data._offset

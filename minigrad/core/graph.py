@@ -25,6 +25,7 @@ Edges: TypeAlias = "Sequence[Edge | None]"  # None for an input that needs no gr
 Grads: TypeAlias = Sequence[Tensor | None]  # None where no gradient flows
 # Most gradients are made by one rule and used up by the next, and nobody sees them. So between
 # nodes that have `plain_rules`, they travel as bare arrays. Everything else is given tensors.
+# A bare array only ever goes along one edge, so whoever receives it may keep it.
 
 clock = itertools.count()  # `next(clock)` numbers the nodes, from old to new
 
@@ -45,8 +46,10 @@ class Node:
     """One step of backward: it turns the gradients of its results into those of its inputs."""
 
     label: str  # such as "MulBackward0"
-    edges: Edges  # one for each input that has a derivative rule
-    priority: int  # of the nodes that are ready to run, the highest goes first
+    edges: Edges  # one for each input that has a derivative rule; None if it needs no gradient
+    # Of the nodes that are ready to run, the highest goes first: the newest, as in PyTorch. Any
+    # order would give the same gradients, up to rounding. No two nodes have the same.
+    priority: int
     n_outputs = 1
     plain_rules: ClassVar[bool] = False  # True if `backward` can take and give bare arrays
 
@@ -55,7 +58,7 @@ class Node:
     single_use = False  # True if it saved a tensor, or the 2 of `x * 2`; backward frees those
     place: Place | None = None  # the line that made it, if it keeps anything
     freed_at: Place | None = None  # the backward call that freed it
-    retained_by: Place | None = None  # the last one that ran it, and did not
+    retained_by: Place | None = None  # the last backward call that ran it with retain_graph
     hooks: dict[object, Any] | None = None  # from `register_hook` and `retain_grad`
     constants: Sequence[Any] = ()  # its inputs that have no edge, noted only for `viz` to draw
     wrapper: Any = None  # set if it wrote to a view: see `CopySlices` in views.py

@@ -22,13 +22,14 @@ class AccumulateGrad(Node):
     def __init__(self, leaf: Tensor) -> None:
         self.variable = leaf  # PyTorch's name for it
         self.priority = sys.maxsize - next(clock)  # it runs as soon as it is ready
-        self.hooks = {} if leaf._hooks else None  # not None tells backward to run the leaf's too
+        # The leaf keeps its own hooks. An empty dict here makes backward look for them.
+        self.hooks = {} if leaf._hooks else None
         if observers:
             notify("node_made", self)
 
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
         leaf, (grad,) = self.variable, grads
-        # A write to its base can give a view a history. Asking for `grad_fn` finds that out.
+        # A write can give a leaf a history. (Skip the half about views until views.py.)
         if leaf._edge or (leaf._view and leaf.grad_fn):
             raise RuntimeError(
                 "a leaf of this graph has since been overwritten by a tracked value, so it is "
@@ -57,7 +58,8 @@ def accumulate(tensor: Tensor, grad: Tensor) -> None:
             tensor._grad = own_copy(grad, tensor)
         elif modes.grad_enabled or tensor._edge is not None:
             # Backward turns grad mode off, unless create_graph=True asks it to record itself. Then
-            # the old sum may have been saved, so make a new tensor. A non-leaf gets a new one too.
+            # the old sum may have been saved, so make a new tensor. PyTorch does so for a non-leaf
+            # as well.
             tensor._grad = tensor._grad + as_tensor(grad)
         else:
             tensor._grad += as_tensor(grad)
@@ -65,10 +67,11 @@ def accumulate(tensor: Tensor, grad: Tensor) -> None:
 
 def own_copy(grad: Any, tensor: Tensor) -> Tensor:
     """`grad`, laid out as `tensor` is, in memory that no other gradient shows."""
-    if not isinstance(grad, Tensor):
-        if grad.base is None and grad.strides == tensor._array.strides:
-            return wrap(grad)  # a rule has just made this array, for this leaf alone
-        grad = wrap(grad)
+    if not isinstance(grad, Tensor) and grad.base is None and grad.strides == tensor._array.strides:
+        return wrap(grad)  # a bare array that is no view is new, and for this leaf alone
+    grad = as_tensor(grad)
+    if grad._array.shape != tensor._array.shape:  # `tensor.data = other` since the forward pass
+        grad = grad.expand_as(tensor)
     if tensor._array.flags.c_contiguous and not (modes.grad_enabled or modes.levels):
         return wrap(grad._array.copy())  # there is nothing to arrange, and nothing to record
     from minigrad.core.copies import clone_like  # an op, and so from a later file

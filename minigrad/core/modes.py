@@ -10,7 +10,9 @@ from minigrad.core.advanced.decorating import P, R, in_mode
 class Modes(threading.local):
     def __init__(self) -> None:
         self.grad_enabled = True
-        self.backward: Any = None  # the pass that is running, if any
+        # The pass that is running, if any. Hooks ask for it, and so does the rule of `x[i]`,
+        # which can add a row straight into that pass's sums.
+        self.backward: Any = None
         # Three rare modes.
         self.inference = False  # True in `inference_mode`, which outranks the switch above
         self.levels: tuple[Any, ...] = ()  # empty, except in forward mode
@@ -97,8 +99,8 @@ class set_grad_enabled(GradMode):
         super().__enter__()
 
     def __enter__(self) -> None:
-        if not self.earlier:  # the first time, the call itself has made the switch
-            super().__enter__()
+        super().__enter__()
+        self.earlier[-1] = self.earlier[0]  # go back to the mode from before the call switched it
 
     def __call__(self, function: Callable[P, R]) -> Callable[P, R]:
         self.__exit__()  # decorating a function must not switch anything yet

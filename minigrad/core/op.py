@@ -59,7 +59,7 @@ class Op(Node):
     # Forward
 
     def run(self, args: Args) -> Any:
-        """The result, contiguous and with no history yet. `split` and its kin return a tuple."""
+        """The result, with no history yet; contiguous by default. `split` returns a tuple."""
         arrays = self.unwrap(args)
         if self.widens_half and arrays[0].dtype is HALF:
             return wrap(promotion.in_float32(self, arrays))
@@ -96,9 +96,9 @@ class Op(Node):
         if self.freed_at:
             raise freed_error(self)
         (grad,) = grads
-        inputs: list[Tensor | None] = [None] * len(wanted)
+        input_grads: list[Tensor | None] = [None] * len(wanted)
         if grad is None:
-            return inputs
+            return input_grads
         given: Any = grad  # a tensor, or already a bare array
         if isinstance(grad, Tensor) and self.plain_rules and is_plain(grad):
             given = grad._array
@@ -108,17 +108,20 @@ class Op(Node):
         for rule in self.rules:
             if wanted[rule.number]:
                 try:
-                    # `pick` finds the parameters by name: for Exp, d_input(self, grad, result).
+                    # For Exp, `pick` gives values["self"], values["grad"] and values["result"].
                     answer = rule.function(*rule.pick(values))
                 except ValueError:  # NumPy's word for shapes that clash, as after `t.data = other`
                     promotion.explain_clash([as_tensor(grad), *self.recall(False).values()])
                     raise
-                if answer is given:  # passed on; as a tensor, if other inputs may share it
-                    answer = grad = as_tensor(grad) if sum(map(bool, wanted)) > 1 else grad
+                if answer is given:
+                    # The rule has passed its gradient on, as `+` does. A bare array may go along
+                    # only one edge, so several inputs share a tensor, which a leaf will copy.
+                    is_shared = len(wanted) - wanted.count(None) > 1
+                    answer = grad = as_tensor(grad) if is_shared else grad
                 elif plain and answer is not None:
                     answer = asarray(answer)  # for 0-dim arrays, NumPy answers with a number
-                inputs[rule.number] = answer
-        return inputs
+                input_grads[rule.number] = answer
+        return input_grads
 
     def recall(self, plain: bool) -> dict[str, Any]:
         """What the rules need, with what was saved as arrays or as tensors. It checks versions."""
@@ -192,8 +195,8 @@ class Elementwise(Op):
 def is_plain(grad: Tensor) -> bool:
     """Whether backward may compute on its bare array, which gives the same numbers sooner.
 
-    Backward turns grad mode off, unless `create_graph=True` asks it to record itself. Then it may
-    not: each `*` in a rule must be an op, and be recorded.
+    Backward turns grad mode off, unless `create_graph=True` asks it to record itself. Then arrays
+    will not do: each `*` in a rule must be an op, and be recorded.
     """
     array = grad._array
     if type(array) is not ndarray or array.dtype is HALF:

@@ -12,10 +12,10 @@ from minigrad.core.views import edge_to, is_tracked
 
 
 def record(op: Op, args: Args, in_place: bool = False) -> bool:
-    """Make `op` a node, unless no input is tracked: that is, requires grad. Returns which."""
+    """Make `op` a node, unless no input is tracked: that is, requires grad. True if it did."""
     edges: list[Edge | None] = []
     needs: dict[str, int | None] = {}  # of the rules that will run: each name, and its position
-    tracked = constant = None
+    tracked = constant = None  # the last input that is tracked, and the last that is not
     for rule in op.rules:
         arg, edge = args[rule.position], None
         if isinstance(arg, Tensor):

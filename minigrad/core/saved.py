@@ -17,8 +17,10 @@ from minigrad.core.state import Storage, Tensor, VersionCounter, wrap
 class Saved(weakref.ref[Tensor]):
     """A tensor's memory, and the version that it had when a node saved it. Nothing is copied.
 
-    To the tensor itself it is only a weak reference. A result leads to its node, and so does an
-    input after `a += a * w`: holding either would make a cycle, and a dropped graph would linger.
+    It holds the tensor itself only weakly. A node that held its own result would make a cycle
+    (result, node, result), and a dropped graph would linger. So would one that held the `a` of
+    `a += a * w`. And because a `Saved` *is* that weak reference, `x.data = new` can find every
+    node that saved `x`: see `saved_as_input`.
     """
 
     array: Array  # None once freed
@@ -75,7 +77,7 @@ def save(node: Node, tensor: Tensor, name: str, output: int | None = None) -> Sa
     counter = tensor._counter
     if counter.inference:
         raise inference.cannot_save(node)
-    saved = Saved(tensor)
+    saved = Saved(tensor)  # a weak reference to it
     saved.array, saved.storage, saved.offset = tensor._array, tensor._storage, tensor._offset
     saved.counter, saved.version = counter, counter.version
     saved.name, saved.output, saved.audit = name, output, None
@@ -109,7 +111,7 @@ def freed_error(node: Node) -> RuntimeError:
 
 
 def _overwritten_error(node: Node, saved: Saved) -> RuntimeError:
-    if saved.counter.version < 0:  # `detach_()` gives it a counter at -1
+    if saved.counter.version < 0:  # `detach_()` on a saved input gives its `Saved` such a counter
         return RuntimeError(advice.on_detached(node))
     error = RuntimeError(
         "a tensor that backward needs was modified by an inplace operation.\n"

@@ -106,12 +106,9 @@ else:
     Tensor = TensorState
 
 
-_new = object.__new__  # makes an object without calling its `__init__`
-
-
 def wrap(array: Array, counter: VersionCounter | None = None, cls: Any = None) -> Tensor:
     """A new tensor around `array`, with no history. Unless given one, it gets a new counter."""
-    tensor: Tensor = _new(cls or TensorState._public_class)
+    tensor: Tensor = object.__new__(cls or TensorState._public_class)  # which skips `__init__`
     if counter is None:
         counter = VersionCounter()
         if rare and modes.inference:

@@ -47,7 +47,7 @@ def history_of(tensor: Tensor) -> Edge | None:
     view = tensor._view
     if view is None or view.version == tensor._counter.version:
         return tensor._edge
-    if tensor._edge or view.base._requires_grad:
+    if tensor._edge or view.base._requires_grad:  # a view of a constant has no history to rebuild
         if view.restriction:
             line = quote(tensor._counter.last_write)
             raise restricted_error(view, f"its memory was then modified inplace:\n{line}\n")
@@ -100,15 +100,14 @@ class AsStridedBackward(Node):
 class CopySlices(Node):
     """A write through a view, seen from the base: `inner` made one part, and the rest was kept."""
 
-    label, single_use = "CopySlices", True
+    label, single_use = "CopySlices", True  # as in PyTorch, even if `inner` has saved nothing
 
     def __init__(self, inner: Node, view: Tensor, base: Tensor, position: int) -> None:
         self.inner = inner  # the node of the op that wrote
         self.position = position  # which of its inputs the view was: 0, except in a Function
         self.whole, self.part = base._layout(), view._layout()
-        edges = list(inner.edges)
-        edges[position] = edge_to(base)
-        self.edges, self.priority = edges, next(clock)
+        before, after = inner.edges[:position], inner.edges[position + 1 :]
+        self.edges, self.priority = [*before, edge_to(base), *after], next(clock)
         inner.wrapper = weakref.ref(self)
         notify("node_made", self)
 
@@ -121,12 +120,12 @@ class CopySlices(Node):
         (grad,) = grads
         if grad is None:
             return [None] * len(wanted)
-        inputs = list(self.inner.backward([reread(grad, self.whole, self.part)], wanted))
+        input_grads = list(self.inner.backward([reread(grad, self.whole, self.part)], wanted))
         if wanted[self.position]:
-            old = as_tensor(inputs[self.position])  # for what the part held before the write
+            old = as_tensor(input_grads[self.position])  # for what the part held before the write
             old = grad.new_zeros(self.part.shape) if old is None else old.to(grad.dtype)
-            inputs[self.position] = overwrite(grad, old, self.whole, self.part)
-        return inputs
+            input_grads[self.position] = overwrite(grad, old, self.whole, self.part)
+        return input_grads
 
     def free(self, place: Place) -> None:
         self.freed_at = place
@@ -134,5 +133,6 @@ class CopySlices(Node):
 
     def edge_to_part(self, part: Tensor) -> Edge:
         """If `inner` saved its result, that result is a view of what this node made."""
+        # An edge needs an array only for its shape and dtype, so lay one out like the base.
         base = Edge(self, 0, strided(part.untyped_storage().cells, self.whole))
         return Edge(AsStridedBackward(base, self.whole, self.part), 0, part._array)

@@ -11,14 +11,14 @@ from minigrad.core.views import CopySlices, history_of, is_tracked, restricted_e
 def check_history(target: Tensor, args: Args) -> None:
     """Refuse a write that the graph could not describe."""
     view = target._view
-    if not (view or target._requires_grad) or not modes.grad_enabled or modes.inference:
+    if not modes.grad_enabled or not (view or target._requires_grad) or modes.inference:
         return
     if view and view.restriction and any(isinstance(x, Tensor) and is_tracked(x) for x in args):
-        raise restricted_error(view, "it is being modified inplace. ")
+        raise restricted_error(view, "it is being modified inplace. ")  # a piece of a split()
     if view and is_tracked(target) and view.base._edge is None:
-        what = "a view of a leaf Variable"
+        what = "a view of a leaf Variable"  # w[0] = 0
     elif is_tracked(target) and history_of(target) is None:
-        what = "a leaf Variable"
+        what = "a leaf Variable"  # w -= 1
     else:
         return
     raise RuntimeError(
@@ -36,7 +36,7 @@ def check_memory(target: Tensor, sources: Args) -> None:
             f"{target.stride()}) share a single memory location, as after expand(). "
             f"Write to a clone() of it. {see(2)}"
         )
-    if target._storage is None:  # nothing has ever shared its memory
+    if target._storage is None:  # so no view or detached tensor shares its storage
         return
     for source in sources:
         if isinstance(source, Tensor) and source._storage is target._storage:

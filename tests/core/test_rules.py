@@ -86,6 +86,66 @@ class TestBackward(LikePyTorch):
         with torch.no_grad(), torch.inference_mode(False):
             assert (leaf(torch, 1) * 2).requires_grad
 
+    @pytest.mark.parametrize("how", ["freed", "overwritten", "freed write to a view"])
+    def test_the_node_of_a_chosen_input_runs_and_so_misses_what_it_saved(self, torch, how):
+        x = torch.ones(2, requires_grad=True)
+        h = x.sin()
+        if how == "freed write to a view":
+            h[:1].add_(1)
+        x.detach().mul_(2) if how == "overwritten" else h.sum().backward()
+        assert torch.autograd.grad((h * 2).sum(), h)[0].tolist() == [2, 2]  # `grad` stops short
+        with pytest.raises(RuntimeError):
+            (h * 2).sum().backward(inputs=[h])
+
+    def test_the_node_of_a_chosen_input_calls_its_hooks_and_its_function(self, torch):
+        calls = []
+
+        class Double(torch.autograd.Function):
+            @staticmethod
+            def forward(ctx, x):
+                return x * 2
+
+            @staticmethod
+            def backward(ctx, grad):
+                calls.append("backward")
+                return grad * 2
+
+        x = torch.ones(2, requires_grad=True)
+        h = Double.apply(x)
+        h.grad_fn.register_prehook(lambda grads: calls.append("before"))
+        h.grad_fn.register_hook(lambda inputs, grads: calls.append("after"))
+        torch.autograd.grad(h.sum(), h)
+        assert calls == []
+        h.sum().backward(inputs=[h])
+        assert calls == ["before", "backward", "after"] and x.grad is None
+
+    def test_a_copied_gradient_must_fit_a_leaf_whose_data_changed_shape(self, torch):
+        x = torch.ones(3, requires_grad=True)
+        loss = (x + 1).sum()
+        x.data = torch.ones(5)
+        with pytest.raises(RuntimeError):
+            loss.backward()
+        x.data = torch.ones(2, 3)
+        loss.backward()
+        assert x.grad.tolist() == [[1, 1, 1]] * 2
+
+    def test_detach_in_place_stops_a_node_that_saved_the_tensor(self, torch):
+        y = 3 * leaf(torch, 2)
+        square = y * y
+        y.detach_()
+        with pytest.raises(RuntimeError, match="detached in-place"):
+            square.sum().backward()
+
+    def test_set_grad_enabled_can_be_entered_again(self, torch):
+        seen, off = [], torch.set_grad_enabled(False)
+        for _ in range(2):
+            with off:
+                with off:
+                    seen.append(torch.is_grad_enabled())
+                seen.append(torch.is_grad_enabled())
+            seen.append(torch.is_grad_enabled())
+        assert seen == [False, True, True] * 2
+
 
 class TestWritesToViews(LikePyTorch):
     def test_a_view_made_under_no_grad_refuses_a_tracked_write(self, torch):

@@ -2,7 +2,7 @@
 
 The programs are the same on every run. For more of them, or for others:
 
-    MINIGRAD_PROGRAMS=20000 MINIGRAD_SEED=1 pytest tests/parity/test_programs.py
+    MINIGRAD_PROGRAMS=20000 MINIGRAD_SEED=1 pytest tests/parity/test_random_programs.py
 
 A failure prints the shortest program found that shows it.
 """

@@ -87,8 +87,6 @@ def as_reader(function: Callable[..., Any], *args: Any) -> Any:
 
 def run_node_hooks(node: Node, grads: list[Any], wanted: Edges, fit: Callable[..., Any]) -> Grads:
     """`node.backward(grads, wanted)`, and around it the node's own hooks."""
-    if node.edges and not any(wanted):  # the pass ends here, at one of its `inputs`
-        return [None] * len(wanted)
     for hook in _due(node, "before"):
         grads[:] = _all_checked(as_reader(hook.function, tuple(grads)), grads)
     inputs: Grads = list(map(as_tensor, node.backward(grads, wanted)))
