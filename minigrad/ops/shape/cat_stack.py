@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from minigrad.backend import Shape, dtypes, remembered
-from minigrad.backend.arrays import Array, along
-from minigrad.core import Args, Linear, Tensor, apply, library_of_all, wrap
+from minigrad.backend.arrays import Array, along, in_order
+from minigrad.core import Args, Linear, Tensor, apply, wrap
 from minigrad.core.advanced.signatures import Rule
 from minigrad.ops.arguments import check_tensor, dim_of
-from minigrad.ops.likeness import CHANNELS_LAST, has_channels_last, laid_out
+from minigrad.ops.likeness import CHANNELS_LAST, has_channels_last
 from minigrad.ops.spellings import numpy_keywords, public
 
 
@@ -20,15 +20,16 @@ class Stack(Linear):
     plain_rules = True
 
     def run(self, args: Args) -> Tensor:
-        *tensors, self.dim = args
-        self.rules = list(map(_rule_for, range(len(tensors))))
-        arrays, xp = [x._array for x in tensors], library_of_all(tensors)
-        dtype = functools.reduce(dtypes.promote, {array.dtype for array in arrays})
-        return wrap(
-            xp.asarray(xp.concatenate(self.parts(arrays), self.dim, dtype=dtype), order="C")
-        )
+        *arrays, dim = self.unwrap(args)
+        self.rules = list(map(_rule_for, range(len(arrays))))
+        return wrap(self.join(arrays, dim))
 
-    def parts(self, arrays: list[Array]) -> list[Array]:
+    def join(self, arrays: Sequence[Array], dim: int) -> Array:
+        xp, self.dim = self.xp, dim
+        dtype = functools.reduce(dtypes.promote, {array.dtype for array in arrays})
+        return xp.asarray(xp.concatenate(self.parts(arrays), dim, dtype=dtype), order="C")
+
+    def parts(self, arrays: Sequence[Array]) -> Sequence[Array]:
         with_new_dim = along(self.dim, None)
         return [array[with_new_dim] for array in arrays]
 
@@ -39,11 +40,17 @@ class Stack(Linear):
 
 @remembered
 def _rule_for(number: int) -> Rule:
-    return Rule(number, number, lambda op, grad: op.piece(grad, number), {})
+    # A closure would give the garbage collector two more objects to walk, for each input.
+    return Rule(number, number, lambda op, grad, number=number: op.piece(grad, number), {})
 
 
 class Cat(Stack):
-    def parts(self, arrays: list[Array]) -> list[Array]:
+    def join(self, arrays: Sequence[Array], dim: int) -> Array:
+        joined = super().join(arrays, dim)
+        is_last = joined.ndim == 4 and all(map(has_channels_last, arrays))
+        return in_order(joined, CHANNELS_LAST) if is_last else joined
+
+    def parts(self, arrays: Sequence[Array]) -> Sequence[Array]:
         self.shapes = [array.shape for array in arrays]
         sizes = [0 if shape == (0,) else shape[self.dim] for shape in self.shapes]
         self.starts = [0, *itertools.accumulate(sizes)]
@@ -70,15 +77,13 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     first = used[0]
     dim = dim_of(dim, len(first))
     others = first[:dim] + first[dim + 1 :]
-    for shape in used:
+    for shape in used[1:]:
         if len(shape) != len(first) or shape[:dim] + shape[dim + 1 :] != others:
             raise RuntimeError(
                 f"cat needs tensors with as many dims, whose sizes match except in dim {dim}, but "
                 f"got the shapes {first} and {shape}"
             )
-    result = apply(Cat, *tensors, dim)
-    is_last = len(first) == 4 and all(has_channels_last(x._array) for x in tensors)
-    return laid_out(result, CHANNELS_LAST) if is_last else result
+    return apply(Cat, *tensors, dim)
 
 
 @numpy_keywords
@@ -112,8 +117,8 @@ concat = concatenate = cat
 
 
 def _with_dims(tensors: Sequence[Tensor], ndim: int, op: str) -> list[Tensor]:
-    missing = [ndim - len(shape) for shape in _shapes_of(tensors, op)]
-    return [x[(None,) * n] if n > 0 else x for x, n in zip(tensors, missing, strict=True)]
+    _shapes_of(tensors, op)  # which checks them
+    return [x if x.ndim >= ndim else x[(None,) * (ndim - x.ndim)] for x in tensors]
 
 
 @public

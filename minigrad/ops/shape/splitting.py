@@ -6,8 +6,9 @@ from typing import Any
 
 from minigrad.backend.layout import Layout, Shape
 from minigrad.core import Args, Edges, Grads, Op, Tensor, apply, make_view
+from minigrad.core.state import as_tensor
 from minigrad.ops.arguments import check_tensor, dim_of, integer, integers
-from minigrad.ops.shape.cat_stack import cat, stack
+from minigrad.ops.shape.cat_stack import Cat, Stack
 from minigrad.ops.shape.slicing import Select, Slice
 from minigrad.ops.spellings import public, tensor_op
 
@@ -15,12 +16,15 @@ from minigrad.ops.spellings import public, tensor_op
 class Split(Op):
     """An op with several results, each of them a view."""
 
+    plain_rules = True
+    inverse: type[Stack] = Cat
+
     def forward(self, input: Layout, dim: int, sizes: Sequence[int]) -> list[Layout]:
         bounds, cut = itertools.pairwise([0, *itertools.accumulate(sizes)]), Slice().forward
         return [cut(input, dim, range(start, stop)) for start, stop in bounds]
 
     def d_input(self, grads: list[Tensor]) -> Tensor:
-        return cat(grads, self.dim)
+        return apply(self.inverse, *grads, self.dim)
 
     def run(self, args: Args) -> tuple[Tensor, ...]:
         layouts = self.forward(args[0]._layout(), *args[1:])
@@ -30,7 +34,10 @@ class Split(Op):
         return tuple([make_view(args[0], layout, why) for layout in layouts])
 
     def backward(self, grads: Grads, wanted: Edges) -> Grads:
-        pieces = with_zeros(grads, self.shapes)
+        # Bare arrays are joined as they are: there may be thousands, and tensors cost more.
+        if not any(grad is None or isinstance(grad, Tensor) for grad in grads):
+            return [self.inverse().join(grads, self.dim)]
+        pieces = with_zeros(list(map(as_tensor, grads)), self.shapes)
         return [self.d_input(pieces) if pieces else None]
 
 
@@ -39,12 +46,11 @@ class SplitWithSizes(Split):
 
 
 class Unbind(Split):
+    inverse = Stack
+
     def forward(self, input: Layout, dim: int, sizes: Sequence[int]) -> list[Layout]:
         pick = Select().forward
         return [pick(input, dim, index) for index in sizes]
-
-    def d_input(self, grads: list[Tensor]) -> Tensor:
-        return stack(grads, self.dim)
 
 
 def with_zeros(grads: Grads, shapes: Sequence[Shape]) -> list[Tensor]:
