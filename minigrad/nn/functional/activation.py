@@ -18,7 +18,7 @@ from minigrad.ops.likeness import also_saving
 from minigrad.ops.pointwise.activations import Gate, Sigmoid
 from minigrad.ops.pointwise.error_function import error_function
 from minigrad.ops.pointwise.exp_log import Exp
-from minigrad.ops.pointwise.masking import Only, Where
+from minigrad.ops.pointwise.masking import Only, Where, choose
 from minigrad.ops.spellings import public, tensor_op
 
 
@@ -48,7 +48,9 @@ class LeakyRelu(Elementwise):
     plain_rules = True
 
     def forward(self, input: Array, slope: float) -> Array:
-        return input.clip(-math.inf, 0) * slope + input.clip(0, math.inf)
+        if 1e-30 < slope <= 1:  # the usual case, in fewer passes. A slope of 0 makes inf a NaN.
+            return self.xp.maximum(input, input * slope)
+        return choose(input > 0, input, input * slope)
 
     def d_input(self, grad: Tensor, input: Tensor, slope: float) -> Tensor:
         return self.use(Only, grad, input <= 0) * slope + self.use(Gate, grad, input)

@@ -9,7 +9,8 @@ import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend import Array, Shape, library_of, to_device
-from minigrad.core import Args, Linear, apply, renamed, wrap
+from minigrad.core import Args, Linear, apply, is_tracked, renamed, wrap
+from minigrad.core.modes import modes
 from minigrad.nn._arguments import Pair, check_images, pair
 from minigrad.nn.functional._resampling import Blend, averages, equal_shares, resample
 from minigrad.nn.functional._windows import Sizes, Windows, windows_over
@@ -61,8 +62,10 @@ def max_pool2d(
 
 
 def _max_pool(input: Tensor, windows: Windows, return_indices: bool) -> Any:
-    largest, places = _largest(input._array, windows)
-    result = also_saving(apply(Pick, input, wrap(places), wrap(largest)), input=input)
+    # Finding where each value was is most of the work, and a mere prediction has no use for it.
+    locate = bool(return_indices or modes.levels or (modes.grad_enabled and is_tracked(input)))
+    largest, places = _largest(input._array, windows, locate)
+    result = also_saving(apply(Pick, input, wrap(places) if locate else None, largest), input=input)
     if not return_indices:
         return channels_like(result, input)
     indices = wrap(places % math.prod(windows.image))
@@ -133,8 +136,8 @@ def _pooling_windows(
     return windows
 
 
-def _largest(images: Array, windows: Windows) -> tuple[Array, Array]:
-    """Each window's largest value, and where in the flattened images it first occurs."""
+def _largest(images: Array, windows: Windows, locate: bool) -> tuple[Array, Array]:
+    """Each window's largest value and, if asked, where in the flattened images it first occurs."""
     xp = library_of(images)
     lowest = -math.inf if images.dtype.kind == "f" else np.iinfo(images.dtype).min
     planes = images.reshape(math.prod(images.shape[:-2]), 1, *windows.image)
@@ -145,11 +148,12 @@ def _largest(images: Array, windows: Windows) -> tuple[Array, Array]:
     winner = xp.zeros(best.shape, dtype=counter)
     for number in range(1, math.prod(windows.kernel)):
         values = xp.ascontiguousarray(seen[divmod(number, windows.kernel[1])])
-        better = (values > best) | (values != values)  # NaN beats everything
-        xp.maximum(winner, better * counter(number), out=winner)
+        if locate:
+            better = (values > best) | (values != values)  # NaN beats everything
+            xp.maximum(winner, better * counter(number), out=winner)
         xp.maximum(best, values, out=best)
     shape = (*images.shape[:-2], *windows.grid)
-    return best.reshape(shape), _places(winner, windows).reshape(shape)
+    return best.reshape(shape), _places(winner, windows).reshape(shape) if locate else None
 
 
 def _places(winner: Array, windows: Windows) -> Array:

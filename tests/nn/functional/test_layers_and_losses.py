@@ -286,3 +286,23 @@ def test_the_dtype_of_a_loss_with_a_wider_target(shape):
     for loss in F.mse_loss, F.l1_loss, F.smooth_l1_loss:
         assert loss(input, target).dtype == torch.float64
     assert F.huber_loss(input, target).dtype == torch.float32
+
+
+@pytest.mark.parametrize("slope", [0.0, 0.01, 1.0, 3.0, -0.5])
+def test_leaky_relu_multiplies_all_but_the_positive_and_keeps_signs_of_zero(slope, device):
+    x = torch.tensor([-2.0, -1e-45, -0.0, 0.0, 2.0, math.inf, -math.inf, math.nan], device=device)
+    assert str(F.leaky_relu(x, slope).tolist()) == str(torch.where(x > 0, x, x * slope).tolist())
+
+
+@pytest.mark.parametrize("padding", [0, 1])
+def test_max_pooling_gives_the_same_values_with_and_without_their_places(padding, device):
+    x = torch.randn(2, 3, 6, 5, device=device)
+    x[0, 0, 1, 1] = math.nan
+    located, _ = F.max_pool2d(x, 3, 2, padding, return_indices=True)
+    assert_close(F.max_pool2d(x, 3, 2, padding), located, rtol=0, atol=0, equal_nan=True)
+
+
+def test_the_tangent_of_joined_images_keeps_its_channels_last(device):
+    x = torch.randn(2, 4, 4, 3, device=device).permute(0, 3, 1, 2)
+    result, tangent = torch.func.jvp(lambda x: torch.cat([x, x], 1), (x,), (x * 2,))
+    assert result.stride() == tangent.stride() == (96, 1, 24, 6)
