@@ -4,9 +4,11 @@ import re
 from typing import Any
 
 from minigrad.backend import Shape, remembered
-from minigrad.core import Tensor
+from minigrad.core import Tensor, apply
 from minigrad.ops.arguments import check_tensor
 from minigrad.ops.reduction.common import count_of
+from minigrad.ops.shape.reshaping import Unsqueeze, View, reshape
+from minigrad.ops.shape.transposing import Permute
 from minigrad.ops.spellings import public
 
 Labels = list[str]  # one for each dim; those under "..." are called ".1", ".2", from the right
@@ -85,8 +87,8 @@ def _aligned(tensor: Tensor, labels: Labels, order: Labels) -> Tensor:
             tensor = tensor.diagonal(0, a, b)
             labels = [other for dim, other in enumerate(labels) if dim not in (a, b)] + [label]
         if label not in labels:
-            tensor, labels = tensor.unsqueeze(-1), [*labels, label]
-    return tensor.permute([labels.index(label) for label in order])
+            tensor, labels = apply(Unsqueeze, tensor, len(labels)), [*labels, label]
+    return apply(Permute, tensor, tuple(map(labels.index, order)))
 
 
 def _multiply_and_sum(a: Tensor, b: Tensor, dims: tuple[int, ...]) -> Tensor:
@@ -98,8 +100,9 @@ def _multiply_and_sum(a: Tensor, b: Tensor, dims: tuple[int, ...]) -> Tensor:
     if not inner:
         return a * b
     orders, shapes = _as_matrices(a._array.shape, b._array.shape, inner)
-    product = a.permute(orders[0]).reshape(shapes[0]) @ b.permute(orders[1]).reshape(shapes[1])
-    return product.view(shapes[2]).permute(orders[2])
+    a, b = apply(Permute, a, orders[0]), apply(Permute, b, orders[1])
+    product = reshape(a, shapes[0]) @ reshape(b, shapes[1])
+    return apply(Permute, apply(View, product, shapes[2]), orders[2])
 
 
 @remembered
@@ -115,4 +118,4 @@ def _as_matrices(a: Shape, b: Shape, inner: tuple[int, ...]) -> tuple[list[Any],
     arranged = [*batch, *rows, *columns, *inner]
     back = [arranged.index(dim) for dim in range(len(a))]
     orders = [[*batch, *rows, *inner, *columns], [*batch, *inner, *columns, *rows], back]
-    return orders, [left, right, shape]
+    return list(map(tuple, orders)), list(map(tuple, [left, right, shape]))

@@ -10,7 +10,7 @@ from minigrad.core import Bilinear, Clone, Tensor, apply, renamed
 from minigrad.core.advanced.out import write_out
 from minigrad.core.advanced.promotion import OperandError
 from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, dim_of
-from minigrad.ops.shape.reshaping import reshape_temporary
+from minigrad.ops.shape.reshaping import reshape, reshape_temporary
 from minigrad.ops.spellings import operator, public, tensor_op
 
 
@@ -21,7 +21,7 @@ def product_of(a: Array, b: Array) -> Array:
     agree, so that `vmap`, which is a loop, gives exactly what the batched call gives.
     """
     if a.size <= 2048 and b.size <= 2048 and type(a) is np.ndarray and a.dtype == np.float32:
-        return (a.astype(np.float64) @ b.astype(np.float64)).astype(np.float32)
+        return np.asarray(a.astype(np.float64) @ b.astype(np.float64), np.float32)
     return a @ b
 
 
@@ -117,16 +117,16 @@ def _product(input: Tensor, other: Tensor) -> Tensor:
     if len(a) <= 2 and len(b) <= len(a):
         return apply(Mm if len(b) == 2 else Mv if len(a) == 2 else Dot, input, other)
     if len(b) <= 2:  # one tall matrix is faster than a stack of small ones
-        rows = input.reshape(math.prod(a[:-1]), a[-1])
+        rows = reshape(input, (math.prod(a[:-1]), a[-1]))
         result = reshape_temporary(_product(rows, other), (*a[:-1], *b[1:]))
         return renamed(result, "SqueezeBackward4") if len(a) == 1 else result
-    batches = zip(reversed(a[:-2]), reversed(b[:-2]), strict=False)
-    if any(1 not in (n, m) and n != m for n, m in batches):
+    try:
+        batch = broadcast(a[:-2], b[:-2])
+    except RuntimeError:
         raise RuntimeError(
             f"the shapes {a} and {b} cannot be multiplied: the last two dims hold the matrices, "
             "and lined up from the right, the sizes before those must match, or one must be 1"
-        )
-    batch = broadcast(a[:-2], b[:-2])
+        ) from None
     if len(a) == 1:
         return reshape_temporary(apply(Mm, input.unsqueeze(0), other), (*batch, b[-1]))
     if len(a) == 2 and a[0] * a[1] > (a[0] + a[1]) * b[-1]:
@@ -138,7 +138,7 @@ def _product(input: Tensor, other: Tensor) -> Tensor:
 
 def _check_dims(op: str, input: Tensor, other: Tensor, dims: tuple[int, int]) -> None:
     check_tensor(other, "the second factor")
-    if (input.ndim, other.ndim) != dims:
+    if (input._array.ndim, other._array.ndim) != dims:
         raise RuntimeError(
             f"{op} needs tensors with {dims[0]} and {dims[1]} dims, but the shapes are "
             f"{tuple(input.shape)} and {tuple(other.shape)}"
@@ -170,7 +170,7 @@ def dot(input: Tensor, tensor: Tensor, *, out: Tensor | None = None) -> Tensor:
 def bmm(input: Tensor, mat2: Tensor, *, out: Tensor | None = None) -> Tensor:
     """Two equally long stacks of matrices, multiplied pair by pair."""
     _check_dims("bmm", input, mat2, (3, 3))
-    if len(input) != len(mat2):
+    if len(input._array) != len(mat2._array):
         raise RuntimeError(f"bmm needs stacks of one length, not {len(input)} and {len(mat2)}")
     return renamed(matmul(input, mat2, out=out), "BmmBackward0")
 
@@ -196,7 +196,8 @@ def addmm(
     """`beta * input + alpha * (mat1 @ mat2)`."""
     product = mm(mat1, mat2)
     check_same_dtype("addmm", input, product)
-    start = input.expand(product.shape)
+    is_bias = beta == 1 and input._array.shape == product._array.shape[1:]  # `+` broadcasts it
+    start = input if is_bias else input.expand(product.shape)
     if beta != 1:  # a beta of 0 hides even NaN
         start = start * beta if beta else start.masked_fill(start.new_ones(()).bool(), 0)
     result = renamed(product * alpha + start if alpha != 1 else product + start, "AddmmBackward0")
@@ -212,9 +213,8 @@ def tensordot(a: Tensor, b: Tensor, dims: Any = 2) -> Tensor:
         if not 0 <= dims <= min(a.ndim, b.ndim):
             raise RuntimeError(f"dims must be from 0 to {min(a.ndim, b.ndim)}, but is {dims}")
         dims = range(-dims, 0), range(dims)
-    inner_a, inner_b = (
-        [dim_of(dim, x.ndim) for dim in own] for x, own in zip((a, b), dims, strict=True)
-    )
+    of_a, of_b = dims
+    inner_a, inner_b = [dim_of(dim, a.ndim) for dim in of_a], [dim_of(dim, b.ndim) for dim in of_b]
     if [a.shape[dim] for dim in inner_a] != [b.shape[dim] for dim in inner_b]:
         raise RuntimeError(
             f"the dims {inner_a} of {tuple(a.shape)} and {inner_b} of {tuple(b.shape)} must match"

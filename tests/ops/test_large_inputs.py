@@ -85,3 +85,13 @@ def test_lerp_counts_from_the_nearer_end_to_the_last_bit(dtype):
     got = torch.lerp(*map(torch.tensor, (start, end, weight))).numpy()
     np.testing.assert_array_equal(got, wanted)
     assert (np.signbit(got) == np.signbit(wanted))[wanted == 0].all()
+
+
+@pytest.mark.parametrize("count", [1, 4096, 4097])
+@pytest.mark.parametrize("culprit", [-1, 3])
+def test_one_bad_index_is_found_among_few_or_many(count, culprit):
+    index = torch.arange(count) % 3
+    assert torch.equal(torch.arange(3).gather(0, index), index)
+    index[-1] = culprit
+    with pytest.raises(RuntimeError, match=f"index {culprit} is out of bounds"):
+        torch.arange(3).gather(0, index)

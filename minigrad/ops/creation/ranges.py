@@ -3,7 +3,7 @@
 import math
 from typing import Any, Unpack
 
-from minigrad.backend import QUIET, dtypes, library_for
+from minigrad.backend import QUIET, dtypes, library_of
 from minigrad.core import Tensor, library_of_all, warn
 from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, integer, number
 from minigrad.ops.creation.constants import Options, empty, factory
@@ -41,7 +41,7 @@ def arange(
     result = empty(count, **options)
     if not result.is_floating_point():
         start, step = int(start), int(step)
-    return _holding(start + step * library_for(result.device).arange(count, dtype="int64"), result)
+    return _holding(start + step * library_of(result._array).arange(count, dtype="int64"), result)
 
 
 @factory
@@ -54,7 +54,7 @@ def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options])
     result = empty(integer(steps, "steps"), **options)
     if result.dtype is dtypes.bool_ and steps > 1:
         raise NotImplementedError("linspace cannot space out bools")
-    xp, dtype = library_for(result.device), result._array.dtype
+    xp, dtype = library_of(result._array), result._array.dtype
     rounded = dtype.type if dtype.kind == "f" else float
     ends = [x.detach() if isinstance(x, Tensor) else x for x in (start, end)]
     first, last = (rounded(dtype.type(number(x))) for x in ends)
@@ -76,7 +76,7 @@ def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
             [0., 1.]])
     """
     result = empty(n, n if m is None else m, **options)
-    return _holding(library_for(result.device).eye(*result.shape, dtype="bool"), result)
+    return _holding(library_of(result._array).eye(*result.shape, dtype="bool"), result)
 
 
 def _holding(values: Any, result: Tensor) -> Tensor:
@@ -105,7 +105,7 @@ def inclusive_range(
     if not step or (end - start) * step < 0:
         raise RuntimeError(f"cannot count from {start} to {end} in steps of {step}")
     result = empty(int((end - start) / step) + 1, **options)
-    counted = library_for(result.device).arange(len(result), dtype="int64")
+    counted = library_of(result._array).arange(len(result), dtype="int64")
     return _holding(start + step * counted, result)
 
 

@@ -18,6 +18,8 @@ from minigrad.ops.shape.slicing import Select, Slice, from_the_front
 from minigrad.ops.shape.transposing import Alias
 from minigrad.ops.spellings import public, tensor_op
 
+_NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
+
 
 @public
 def getitem(input: Tensor, index: Any) -> Tensor:
@@ -39,7 +41,7 @@ def getitem(input: Tensor, index: Any) -> Tensor:
 @public
 def setitem(input: Tensor, index: Any, value: Any) -> None:
     if is_number := not isinstance(value, Tensor):
-        if not isinstance(value, int | float | np.integer):
+        if not isinstance(value, (int, float, np.integer)):
             raise TypeError(
                 f"can't assign a {type(value).__name__} to a tensor; pass a Python number, or make "
                 "it a tensor with torch.tensor(value)"
@@ -68,9 +70,10 @@ def setitem(input: Tensor, index: Any, value: Any) -> None:
 
 def _by_integers(input: Tensor, index: Any) -> Tensor | None:
     """`x[i]` or `x[i, j]`, which loops do so often that they get a short way. Otherwise None."""
-    indices, (shape, strides, offset) = index if type(index) is tuple else (index,), input._layout()
-    if not 0 < len(indices) <= len(shape):
+    indices = index if type(index) is tuple else (index,)
+    if not 0 < len(indices) <= input._array.ndim or type(indices[0]) is not int:
         return None
+    shape, strides, offset = input._layout()
     for part, size, stride in zip(indices, shape, strides, strict=False):
         if type(part) is not int or not -size <= part < size:
             return None
@@ -156,26 +159,23 @@ def _take_views(input: Tensor, index: Any) -> tuple[Tensor, dict[int, Tensor]]:
 
 
 def _as_tuple(index: Any) -> Sequence[Any]:
-    if isinstance(index, tuple):
-        return index
-    nested = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
-    if isinstance(index, list) and len(index) < 32 and any(isinstance(x, nested) for x in index):
+    if isinstance(index, list) and len(index) < 32 and any(isinstance(x, _NESTED) for x in index):
         warn("a short list of sequences is read as a tuple of indices; write x[tuple(seq)]")
         return index
-    return (index,)
+    return index if isinstance(index, tuple) else (index,)
 
 
 def _read(part: Any) -> Any:
     """One part of an index as None, `...`, a slice, an int, a mask or an integer tensor."""
     if part is None or part is ... or type(part) in (int, slice):
         return part
-    if isinstance(part, bool | np.bool_ | np.ndarray | Sequence) or is_table(part):
+    if isinstance(part, Tensor):
+        is_integer = not part._array.ndim and part._array.dtype.kind == "i"
+        return int(part) if is_integer else _checked_index(part)
+    if isinstance(part, (bool, np.bool_, np.ndarray, Sequence)) or is_table(part):
         given = part if isinstance(part, np.ndarray) else array_from(part)
         is_mask = given.dtype in (np.bool_, np.uint8)
-        part = wrap(array_from(given, None if is_mask else np.dtype(np.int64)))
-    if isinstance(part, Tensor):
-        is_integer = not part.ndim and part._array.dtype.kind == "i"
-        return int(part) if is_integer else _checked_index(part)
+        return _read(wrap(array_from(given, None if is_mask else np.dtype(np.int64))))
     if isinstance(part, SupportsIndex):
         return part.__index__()
     raise IndexError(
@@ -229,9 +229,8 @@ def _key(input: Tensor, picks: dict[int, Tensor]) -> Key:
 
 
 def _index_shape(key: Key) -> Shape:
-    shapes = {part._array.shape: None for part in key if part is not ALL}
     try:
-        return next(iter(shapes)) if len(shapes) == 1 else broadcast(*shapes)
+        return broadcast(*{part._array.shape: None for part in key if part is not ALL})
     except RuntimeError as error:
         raise IndexError(f"shape mismatch among the index tensors: {error}") from None
 
@@ -262,9 +261,9 @@ def nonzero(input: Tensor, *, as_tuple: bool = False) -> Any:
             [1, 0]])
     """
     xp = library_of(input._array)
-    columns = input._array.reshape(input.shape or 1).nonzero()
-    indices = wrap(xp.stack(columns).astype("int64", copy=False)).t()
-    return indices.unbind(1) if flag(as_tuple, "as_tuple") else indices[:, : input.ndim].detach()
+    columns = input._array.reshape(input._array.shape or 1).nonzero()
+    rows = xp.concatenate(columns, dtype="int64").reshape(len(columns), len(columns[0]))
+    return wrap(rows).unbind() if flag(as_tuple, "as_tuple") else wrap(rows.T[:, : input.ndim])
 
 
 class BracketMethods:

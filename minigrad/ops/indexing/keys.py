@@ -17,22 +17,14 @@ Key: TypeAlias = list[Any]
 ALL = slice(None)
 
 
-def all_in_range(index: Tensor, size: int) -> bool:
-    """Whether each index is from 0 to `size - 1`, for a caller that words its own error."""
-    return not _any_outside(index._array, 0, size)
-
-
-def _any_outside(array: Array, start: int, stop: int) -> bool:
+def all_in_range(index: Tensor, stop: int, start: int = 0) -> bool:
+    """Whether each index is from `start` to `stop - 1`."""
+    array = index._array
     if type(array) is not np.ndarray:
-        return bool(_outside(array, start, stop).any())  # one wait for the GPU, not two
-    if array.size <= 32:
-        values = array.ravel().tolist()
-        return bool(values) and (min(values) < start or max(values) >= stop)
-    return bool(array.min() < start or array.max() >= stop)
-
-
-def _outside(array: Array, start: int, stop: int) -> Array:
-    return (array < start) | (array >= stop)
+        return bool(((start <= array) & (array < stop)).all())  # one wait for the GPU, not two
+    if 0 < array.size <= 4096:  # `argmin` gets going four times sooner than `min`, but may copy
+        return bool(start <= array.item(array.argmin()) and array.item(array.argmax()) < stop)
+    return not array.size or bool(start <= array.min() and array.max() < stop)
 
 
 def check_bounds(
@@ -40,17 +32,18 @@ def check_bounds(
 ) -> None:
     """NumPy would check as it reads, but CuPy would wrap around in silence."""
     array, start = index._array, -size if wraps else 0
-    if _any_outside(array, start, size):
-        culprit = array[_outside(array, start, size)][0].item()
+    if not all_in_range(index, size, start):
+        culprit = array[(array < start) | (array >= size)][0].item()
         raise error(f"index {culprit} is out of bounds for dimension {dim} with size {size}")
 
 
 def key_along(index: Tensor, dim: int, keepdim: bool = True) -> Key:
     """The key for "`index` says where to go along `dim`; along the other dims, stay in place"."""
-    xp, shape = library_of(index._array), index._array.shape
-    columns = [(size,) + (1,) * (len(shape) - 1 - own) for own, size in enumerate(shape)]
-    others = columns[:dim] + columns[dim + keepdim :]
-    key = [wrap(xp.arange(column[0], dtype="int64").reshape(column)) for column in others]
+    xp, shape, key = library_of(index._array), index._array.shape, []
+    for own, size in enumerate(shape):
+        if own != dim or not keepdim:
+            column = (size,) + (1,) * (len(shape) - 1 - own)
+            key.append(wrap(xp.arange(size, dtype="int64").reshape(column)))
     key.insert(dim, index)
     return key
 
@@ -83,13 +76,12 @@ class Keyed(Linear):
 
 class Index(Keyed):
     def forward(self, input: Array, key: tuple[Any, ...]) -> Array:
-        *before, last = key
-        one_dim = last is not ALL and last.ndim and all(part is ALL for part in before)
-        if one_dim and self.xp is np and input.flags.c_contiguous and input.size:
-            return input.take(last, len(before))  # the same, but faster
-        picked = input[key]
-        # Only 0-dim indices can give a view: an array library may take them for plain integers.
-        return picked.copy() if all(part is ALL or not part.ndim for part in key) else picked
+        first, *others = [dim for dim, part in enumerate(key) if part is not ALL]
+        if not key[first].ndim:  # an array library may take it for a plain integer, and give a view
+            return input[key].copy()
+        if not others and self.xp is np and input.flags.c_contiguous and input.size:
+            return input.take(key[first], first)  # the same, but faster
+        return input[key]
 
     def d_input(self, grad: Tensor, input_shape: Shape, key: Key) -> Tensor:
         return self.use(Unindex, grad, input_shape, key)

@@ -164,7 +164,7 @@ def equal(input: Tensor, other: Tensor) -> bool:
     """
     check_tensor(other, "other")
     library_of_all([input, other])
-    return input._array.shape == other._array.shape and bool(eq(input, other).all())
+    return input._array.shape == other._array.shape and bool(apply(Eq, input, other)._array.all())
 
 
 class ComparisonMethods:

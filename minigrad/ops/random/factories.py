@@ -121,7 +121,7 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
     tensor([4, 0, 1, 3, 2])
     """
     options["dtype"] = options.get("dtype") or dtypes.int64
-    new = empty(integer(n, "n"), **options)
+    new = filled(new_shape((integer(n, "n"),)), ..., **options)
     new._array = sampling.draw_order(new, generator)
     return new
 
@@ -143,9 +143,8 @@ def normal(
     parameters = [value for value in (mean, std) if isinstance(value, Tensor)]
     if isinstance(size, Sequence) and all(value.ndim == 0 for value in parameters):
         new = empty(size, **options)
-        return _holding(
-            new, sampling.draw_normal(new, float(number(mean)), float(number(std)), generator)
-        )
+        drawn = sampling.draw_normal(new, float(number(mean)), float(number(std)), generator)
+        return _holding(new, drawn)
     if size is not None or options or not parameters:
         raise TypeError(
             "normal takes either two numbers and a size, as in normal(0, 1, (2, 3)), or a tensor "

@@ -210,11 +210,11 @@ def multinomial(
                 chosen = np.argsort(-speeds, axis=-1, kind="stable")[..., :num_samples]
         else:
             # The weights divide [0, 1) into stretches; see where uniform numbers land.
-            ends = np.cumsum(np.atleast_2d(weights), axis=-1)
+            ends = np.atleast_2d(weights).cumsum(-1)
             ends = ends / ends[:, -1:]
             drawn = stream.uniform(len(ends) * num_samples).reshape(len(ends), num_samples)
             rows = list(map(np.ndarray.searchsorted, ends, drawn))
-            chosen = np.reshape(rows, (*weights.shape[:-1], num_samples))
+            chosen = np.array(rows).reshape(*weights.shape[:-1], num_samples)
     return chosen_from(input, library_of(input._array).asarray(chosen, dtype=np.int64, order="C"))
 
 
@@ -265,8 +265,8 @@ def draw_integers(like: Tensor, low: int, high: int, generator: Generator | None
 
 
 def draw_order(like: Tensor, generator: Generator | None) -> Array:
-    _check_range(0, len(like) - 1, like.dtype)
-    order = stream_for(like, generator).permutation(len(like))
+    _check_range(0, like._array.size - 1, like.dtype)
+    order = stream_for(like, generator).permutation(like._array.size)
     return to_device(order.astype(like._array.dtype, copy=False), library_of(like._array))
 
 

@@ -26,8 +26,10 @@ STATE = np.dtype(
 )
 
 
-_SINGLE: Any = 32, 24, np.int32, np.float32
-_DOUBLE: Any = 64, 53, np.int64, np.float64
+# For a uniform number: the bits drawn, a mask for those kept, their signed type, and the step
+# between two numbers. The constants are arrays, because NumPy is slower with numbers.
+_SINGLE: Any = 32, np.array(2**24 - 1, np.uint32), np.int32, np.array(2**-24, np.float32)
+_DOUBLE: Any = 64, np.array(2**53 - 1, np.uint64), np.int64, np.array(2**-53, np.float64)
 
 
 def fresh_seed() -> int:
@@ -62,12 +64,12 @@ class Stream:
 
     def uniform(self, n: int, dtype: Any = np.float64) -> Array:
         """Numbers in [0, 1): 53 random binary digits for float64, else 24, as float32."""
-        bits, digits, signed, real = _DOUBLE if dtype == np.float64 else _SINGLE
+        bits, kept, signed, step = _DOUBLE if dtype == np.float64 else _SINGLE
         words = self.words(n, bits)
-        words &= 2**digits - 1
+        words &= kept
         # The top bit is now clear, and signed integers turn into floats faster.
-        numbers = words.view(signed).astype(real)
-        numbers *= 2.0**-digits
+        numbers = words.view(signed).astype(step.dtype)
+        numbers *= step
         return numbers
 
     def integers(self, n: int, low: int, high: int) -> Array:

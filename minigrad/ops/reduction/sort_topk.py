@@ -9,7 +9,7 @@ from minigrad.core import Tensor, apply, renamed
 from minigrad.ops.arguments import dim_of, dims_of, flag, integer
 from minigrad.ops.likeness import laid_out
 from minigrad.ops.reduction.common import Axes, check_not_empty
-from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, picked, rows_of
+from minigrad.ops.reduction.min_max import OneOfAll, ValuesAndIndices, chosen_from, picked, rows_of
 from minigrad.ops.spellings import tensor_op
 
 
@@ -35,7 +35,9 @@ def argsort(
     >>> torch.tensor([30, 10, 20]).argsort()
     tensor([1, 2, 0])
     """
-    return sort(input.detach(), dim, descending).indices
+    indices = _order(rows_of(input), dim_of(dim, input.ndim), flag(descending, "descending"))
+    indices = indices.astype("int64", order="C", copy=False).reshape(input._array.shape)
+    return laid_out(chosen_from(input.detach(), indices), order_of(input._array))
 
 
 @tensor_op
