@@ -10,6 +10,7 @@ from minigrad._tensor import Tensor
 from minigrad.backend import QUIET, Array, Shape, broadcast, dtypes
 from minigrad.core import library_of_all, renamed
 from minigrad.core.advanced.out import write_out
+from minigrad.core.writes import check_memory
 from minigrad.nn.functional._fused import Kernel
 from minigrad.ops.arguments import Dims, check_floating, check_tensor
 from minigrad.ops.likeness import CHANNELS_LAST, also_saving, channels_like, laid_out
@@ -114,7 +115,7 @@ def batch_norm(
     result = also_saving(kernel.compute(input, weight, bias)[0], **running)
     if running_mean is not None and running_var is not None and count:
         library_of_all([input, running_mean, running_var])
-        QUIET.copy().run(kernel.track, running_mean._array, running_var._array, float(momentum))
+        QUIET.copy().run(kernel.track, running_mean, running_var, float(momentum))
     if not input.is_contiguous() and input.is_contiguous("channels_last"):
         return laid_out(result, CHANNELS_LAST)
     return channels_like(result, input)
@@ -212,20 +213,19 @@ class Normalize(Kernel):
         d_unit *= scale
         return d_unit.reshape(input.shape), d_weight, d_bias
 
-    def track(self, running_mean: Array, running_var: Array, momentum: float) -> None:
+    def track(self, running_mean: Tensor, running_var: Tensor, momentum: float) -> None:
         """Move them towards the last input's statistics. As in PyTorch, no version counts it."""
         unbiased = self.variance * (self.count / (self.count - 1))
         for old, new in (running_mean, self.mean), (running_var, unbiased):
-            old *= new.dtype.type(1 - momentum)  # so that float16 is multiplied in float32
-            old += new.reshape(-1) * momentum
+            check_memory(old, ())
+            old._array *= new.dtype.type(1 - momentum)  # so that float16 is multiplied in float32
+            old._array += new.reshape(-1) * momentum
 
 
 def _total(a: Array, b: Array, dims: Shape) -> Array:
     """The sum over `dims` of `a * b`, or of `a` if `b` is None. The dims stay, with size 1."""
     if a.ndim - 1 in dims:  # a dot product needs no temporary, and is quicker than a sum
         terms = np.vecdot(a, np.ones(a.shape[-1], a.dtype) if b is None else b)[..., None]
-        if len(dims) == 1:
-            return terms
     else:
         terms = a if b is None else a * b
     # NumPy adds rows one after another, and over very many float32 would round much away.

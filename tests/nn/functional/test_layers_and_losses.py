@@ -306,3 +306,9 @@ def test_the_tangent_of_joined_images_keeps_its_channels_last(device):
     x = torch.randn(2, 4, 4, 3, device=device).permute(0, 3, 1, 2)
     result, tangent = torch.func.jvp(lambda x: torch.cat([x, x], 1), (x,), (x * 2,))
     assert result.stride() == tangent.stride() == (96, 1, 24, 6)
+
+
+def test_running_statistics_need_a_cell_for_each_channel(device):
+    x, shared = torch.ones(4, 3, device=device), torch.zeros(1, device=device).expand(3)
+    with pytest.raises(RuntimeError, match="single memory location"):
+        F.batch_norm(x, shared, x[0].clone(), training=True)
