@@ -68,7 +68,8 @@ def test_a_listing_has_the_functions_that_its_paragraph_points_to(path):
     for prose, code in itertools.pairwise(sources):
         if found := re.search(r"^# (minigrad/\S+\.py).*", printed.get(code, ""), re.M | re.S):
             listing, file = found[0], (ROOT / found[1]).read_text(encoding="utf-8")
-            named = re.findall(r"`(\w+)(?:\(\))?`", prose.split("\n\n")[-1])
+            paragraph = prose.split("\n\n")[-1]
+            named = re.findall(r"`(\w*_\w+)`", paragraph)  # our helpers, and not ops like `where`
             assert [name for name in named if f"{name}(" in file and name not in listing] == []
 
 

@@ -187,6 +187,7 @@ def _give_history(node: FunctionNode, inputs: list[Tensor], results: dict[int, T
         if _is_among(result, node.ctx._dirty_):
             position = next(place for place, input in enumerate(inputs) if input is result)
             rebase(result, node, position, number)
+            result._grad = None  # PyTorch drops it here, though not after a built-in write
         else:
             attach(result, node, number)
 

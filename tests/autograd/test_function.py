@@ -136,6 +136,17 @@ class TestFunction(LikePyTorch):
         h.sum().backward()
         assert h.tolist() == [1, 10, 15] and x.grad.tolist() == [1, 5, 5]
 
+    def test_a_dirty_tensor_loses_its_grad(self, torch):
+        def forward(ctx, x):
+            ctx.mark_dirty(x)
+            return x.mul_(2)
+
+        h = leaf(torch, 1) * 1
+        h.retain_grad()
+        h.sum().backward()
+        assert h.mul_(2).grad is not None
+        assert function(torch, forward=forward).apply(h).grad is None
+
     def test_mark_dirty_bumps_the_version(self, torch):
         def forward(ctx, x):
             ctx.mark_dirty(x)

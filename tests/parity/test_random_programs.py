@@ -43,7 +43,7 @@ COMPUTATIONS = """
     {x}.amax(0)  {x}.max()  {x}.max(0).values  {x}.clamp(min=0.3)  {x}.logsumexp(0)
     torch.where({x} > 0.4, {x}, {y})  torch.maximum({x}, {y} + 0.125)  ({x} ** 2 + 1).sqrt()
     {x}.masked_fill({x} > 0.4, 0)  {x}.repeat(*[1] * {x}.ndim, 2)  {x}.sort().values
-    {x}.reshape(1, -1) @ {x}.reshape(-1, 1)  2 ** {x}
+    {x}.reshape(1, -1) @ {x}.reshape(-1, 1)  2 ** {x}  Square.apply({x})
 """
 WRITES = """
     {x}.mul_({y})  {x}.add_({y})  {x}.copy_({y})  {x}.sub_({y})  {x}.div_({y} ** 2 + 1)
@@ -56,6 +56,11 @@ FLAGS = """
     {x}.retain_grad()  {x}.register_hook(lambda grad: None if grad is None else grad * 2)
     {x}.requires_grad_()  {x}.requires_grad_(False)  {x}.detach_()  {x}.grad = None
 """
+HOOKS = """
+    {x}.register_hook(hook('{x}'))  {x}.register_post_accumulate_grad_hook(hook('{x}.grad'))
+    {x}.grad_fn.register_prehook(hook('before {x}'))  {x}.grad_fn.register_hook(hook('after {x}'))
+"""
+GRAD_WRITES = "{x}.grad.mul_(2)  {x}.grad.zero_()  {x}.grad = ramp(*{x}.shape)"
 # With `inputs`, PyTorch runs the root's hooks even if it leads to none of them: hence `clone()`.
 BACKWARDS = """
     {x}.backward(ramp(*{x}.shape), retain_graph=True)  {x}.sum().backward()
@@ -230,6 +235,18 @@ class Programs(RuleBasedStateMachine):
         x = self.pick(age)
         self.run(template.format(x=x), flagged=x)
 
+    @rule(age=AGE, template=one_of(HOOKS))
+    def listen(self, age, template):
+        """Not to a view's node: after a write through it, a second derivative may pass that by."""
+        x = self.pick(age, self.is_tracked)
+        if "grad_fn" not in template or self.twins.theirs[x]._base is None:
+            self.run(template.format(x=x), flagged=x)
+
+    @rule(age=AGE, template=one_of(GRAD_WRITES))
+    def write_to_grad(self, age, template):
+        self.run(template.format(x=self.pick(age, self.is_tracked)))
+        self.ask_gradients()  # no other may have changed
+
     @rule(age=AGE)
     def swap_data(self, age):
         """Only for a tensor with no views: theirs would be a history of memory they don't show."""
@@ -253,8 +270,9 @@ class Programs(RuleBasedStateMachine):
             self.ask_gradients()
 
     def pass_backward(self, line, **details):
+        self.run("calls.clear()")
         if self.run(line, **details):
-            return True
+            return self.run("', '.join(calls)", is_question=True)
         # How far a pass gets before it fails is not promised, so forget what it left behind.
         if "retain_graph" in line:
             self.run("; ".join(f"{name}.grad = None" for name in self.twins.tensors()))

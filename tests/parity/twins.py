@@ -18,6 +18,21 @@ import numpy as np
 def ramp(*shape, start=0.5):
     values = np.sin(start + np.arange(np.prod(shape, dtype=int))) + 0.25
     return torch.tensor(values.reshape(shape))
+
+calls = []
+
+def hook(name):
+    return lambda *_: calls.append(name)
+
+class Square(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.save_for_backward(x)
+        return x * x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return 2 * grad * ctx.saved_tensors[0]
 """
 
 
