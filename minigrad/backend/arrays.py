@@ -21,6 +21,11 @@ Array: TypeAlias = Any  # a numpy.ndarray, or its twin on the GPU
 QUIET = contextvars.Context()
 QUIET.run(np.seterr, all="ignore")
 
+# Each training step frees its arrays, and the next makes them again. On Linux, `malloc` hands that
+# memory back in between, and fetching it anew takes a quarter of a small CNN's time. It stops once
+# it has seen a larger block come and go. This one is never touched, so it uses no memory.
+np.empty(2**24, np.uint8)
+
 
 def device_of(array: Array) -> device:
     return CPU if type(array) is np.ndarray else CUDA
