@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from minigrad.core import BackwardPass, Edge, Tensor, edge_to, notify, see, warn
+from minigrad.core import Edge, Tensor, edge_to, notify, see, warn
 from minigrad.core.advanced import options
 from minigrad.core.advanced.grad_pass import GradPass
-from minigrad.core.backward import start_of
+from minigrad.core.backward import BackwardPass, start_of
 from minigrad.ops.arguments import check_tensor
 from minigrad.ops.spellings import public
 

@@ -149,13 +149,17 @@ def _is_among(value: Any, values: Sequence[Any]) -> bool:
 def _count_writes(
     function: type[Function], ctx: FunctionCtx, inputs: list[Tensor], outputs: Sequence[Any]
 ) -> None:
-    for tensor in ctx._dirty_:
-        if not (_is_among(tensor, inputs) and _is_among(tensor, outputs)):
-            raise RuntimeError(f"{function.__name__} may mark dirty only inputs that it returns")
-        if tensor._view is not None and len(outputs) > 1:
-            raise RuntimeError(f"{function.__name__} writes to a view, so it may return only that")
-        check_history(tensor, inputs)
-        count_write(tensor)
+    name = function.__name__
+    try:
+        for tensor in ctx._dirty_:
+            if not (_is_among(tensor, inputs) and _is_among(tensor, outputs)):
+                raise RuntimeError(f"{name} may mark dirty only inputs that it returns")
+            if tensor._view is not None and len(outputs) > 1:
+                raise RuntimeError(f"{name} writes to a view, so it may return only that")
+            check_history(tensor, inputs)
+    finally:  # `forward` has written, even if the call is now refused
+        for tensor in ctx._dirty_:
+            count_write(tensor)
 
 
 def _is_differentiable(ctx: FunctionCtx, output: Any) -> bool:

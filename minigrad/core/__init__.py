@@ -43,13 +43,10 @@ A rare feature meets the engine in one line, and lives in `advanced/`. Skip thes
 from minigrad.core.advanced.inspecting import renamed
 from minigrad.core.advanced.linear import Bilinear, Linear
 from minigrad.core.advanced.observers import Observer, notify, observers, unobserved, watching
-from minigrad.core.advanced.promotion import library_of_all
 from minigrad.core.advanced.quoting import Place, line_of, quote, readers_place, see, shorten, warn
-from minigrad.core.backward import BackwardPass
 from minigrad.core.calls import IN_PLACE, apply, apply_in_place
 from minigrad.core.copies import Clone, ViewOp, make_view
 from minigrad.core.graph import Edge, Edges, Grads, Node, attach
-from minigrad.core.leaves import AccumulateGrad
 from minigrad.core.modes import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
 from minigrad.core.op import Args, Elementwise, Op
 from minigrad.core.saved import Saved, save

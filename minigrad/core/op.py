@@ -198,8 +198,7 @@ def is_plain(grad: Tensor) -> bool:
     Backward turns grad mode off, unless `create_graph=True` asks it to record itself. Then arrays
     will not do: each `*` in a rule must be an op, and be recorded.
     """
-    array = grad._array
-    if type(array) is not ndarray or array.dtype is HALF:
+    if type(grad._array) is not ndarray or grad._array.dtype is HALF:
         return False
     return not modes.grad_enabled and not (rare and modes.levels)
 

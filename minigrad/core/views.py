@@ -101,6 +101,7 @@ class CopySlices(Node):
     """A write through a view, seen from the base: `inner` made one part, and the rest was kept."""
 
     label, single_use = "CopySlices", True  # as in PyTorch, even if `inner` has saved nothing
+    views_node: weakref.ref[Node]  # set by `rebase`
 
     def __init__(self, inner: Node, view: Tensor, base: Tensor, position: int) -> None:
         self.inner = inner  # the node of the op that wrote
@@ -135,4 +136,6 @@ class CopySlices(Node):
         """If `inner` saved its result, that result is a view of what this node made."""
         # An edge needs an array only for its shape and dtype, so lay one out like the base.
         base = Edge(self, 0, strided(part.untyped_storage().cells, self.whole))
-        return Edge(AsStridedBackward(base, self.whole, self.part), 0, part._array)
+        # The written view's own node may have hooks, so use that if it is still there.
+        node = self.views_node() or AsStridedBackward(base, self.whole, self.part)
+        return Edge(node, 0, part._array)

@@ -1,5 +1,7 @@
 """The rules of writing in place: what may be written, and what a write does to history."""
 
+import weakref
+
 from minigrad.core.advanced.quoting import readers_place, see
 from minigrad.core.graph import Node, attach
 from minigrad.core.modes import modes
@@ -59,5 +61,6 @@ def rebase(target: Tensor, node: Node, position: int = 0, output: int = 0) -> No
         attach(target, node, output)
     else:  # a write to a view is a write to its base, and the view then follows the base
         base = target._view.base
-        attach(base, CopySlices(node, target, base, position))
-        history_of(target)
+        wrapper = CopySlices(node, target, base, position)
+        attach(base, wrapper)
+        wrapper.views_node = weakref.ref(history_of(target).node)  # type: ignore[union-attr]

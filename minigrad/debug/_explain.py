@@ -8,8 +8,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from minigrad.backend.arrays import strided
-from minigrad.core import AccumulateGrad, Edge, Node, Tensor, edge_to, history_of
+from minigrad.core import Edge, Node, Tensor, edge_to, history_of
 from minigrad.core.advanced.quoting import DIAGNOSE
+from minigrad.core.leaves import AccumulateGrad
 from minigrad.debug._explain_model import explain_model
 from minigrad.debug._explanation import FLAT, SPOILED, UNUSED, Explanation, all_zeros, cut_seen
 from minigrad.debug._findings import NOT_A_LEAF, listing, quoted

@@ -10,8 +10,9 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from minigrad._tensor import Tensor
-from minigrad.core import AccumulateGrad, Node, is_grad_enabled
+from minigrad.core import Node, is_grad_enabled
 from minigrad.core.advanced import forward_mode
+from minigrad.core.leaves import AccumulateGrad
 from minigrad.core.modes import modes
 from minigrad.utils._nested import walk
 

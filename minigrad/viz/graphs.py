@@ -2,7 +2,8 @@
 
 from collections import Counter
 
-from minigrad.core import AccumulateGrad, Node, Storage, Tensor, is_tracked
+from minigrad.core import Node, Storage, Tensor, is_tracked
+from minigrad.core.leaves import AccumulateGrad
 from minigrad.viz.diagram import Box, Link, Row, as_text, draw, plan
 from minigrad.viz.notes import notes_on
 from minigrad.viz.picture import Picture

@@ -4,9 +4,10 @@ from collections import defaultdict
 from typing import Literal, NamedTuple
 
 from minigrad.autograd._differentiate import roots_and_seeds
-from minigrad.core import AccumulateGrad, BackwardPass, Edge, Edges, Grads, Node, Tensor
+from minigrad.core import Edge, Edges, Grads, Node, Tensor
 from minigrad.core.advanced.hooks import run_node_hooks, run_tensor_hooks
-from minigrad.core.backward import fit
+from minigrad.core.backward import BackwardPass, fit
+from minigrad.core.leaves import AccumulateGrad
 from minigrad.viz.diagram import Box, Link, Row, draw, plan
 from minigrad.viz.graphs import Survey
 from minigrad.viz.picture import Picture

@@ -67,7 +67,6 @@ DIFFERENCES = [
     ),
     Difference(ACCEPTED, "outcome", r"movedim\(0, \(1,", want="^TypeError"),
     Difference(ACCEPTED, "outcome", r"2 \*\* 70\)$|pow\((300|100000.0)", want="[oO]verflow"),
-    Difference(ACCEPTED, "outcome", r"x\[\[0\]\] = (i32|f32)\(", want="dtypes match"),
     # A tracked tensor goes in, and integers or a plain number come out.
     Difference(
         ACCEPTED, "tracked outcome", r"dtype=torch.(int|bool)|masked_fill\(|full\(", "Error"
@@ -80,11 +79,10 @@ DIFFERENCES = [
         ERROR_CLASS, "error class", r"torch\.norm\((\[|np)|\['text'\]|broadcast_shapes\(\(-1"
     ),
     Difference(NAME, "grad_fn", rf"{COMPARE_IN_PLACE}|(dim|rounding_mode)=None"),
-    Difference(NAME, "grad_fn", r"x\[-9:9\] = |^f32\(\)\.(scatter|scatter_add|index_add)_"),
+    Difference(NAME, "grad_fn", r"^f32\(\)\.(scatter|scatter_add|index_add)_"),
     Difference(SAVES, "inputs saved", r"index_add.*alpha=|masked_select"),
     Difference(SAVES, "inputs saved", r"(norm|prod)\(.*dtype=|matmul\(.*\d, \d, \d"),
     Difference(SAVES, "inputs saved", r"\[(bools\(value=|u8\()"),
-    Difference(SAVES, "single use", r"x\[-9:9\] = |\[False\]"),
     Difference(SAVES, "inputs saved|result saved", r"svd\(|linalg\.(norm|solve)|dist\("),
     Difference(FAULT, DERIVATIVES, r"addcdiv_?\(f32\(3\), i64|^(bools|u8).*atan2|2, 4\]\]\)\.det"),
     Difference(REFUSED, "outcome", r"take_along_dim\(i64\(\[\[3", got="out of bounds"),

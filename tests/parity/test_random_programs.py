@@ -32,6 +32,7 @@ VIEWS = """
     {x}.t()  {x}.transpose(0, -1)  {x}.view(-1)  {x}.reshape(-1)  {x}.flatten()  {x}.view_as({x})
     {x}.unsqueeze(-1)  {x}.squeeze()  {x}.expand(2, *{x}.shape)  {x}.diagonal()  {x}.contiguous()
     {x}.narrow(-1, 0, 1)  {x}.split(1)[-1]  {x}.unbind()[0]  {x}.movedim(0, -1)
+    {x}[:0]  {x}[..., 2:]  {x}[..., -2:]
 """
 PIECES = "{x}.split(1)  {x}.chunk(2, -1)  {x}.unbind()  {x}.unbind(-1)"
 CUTS = "{x}.detach()  {x}.data  {x}.clone()  {x}.detach().requires_grad_()"
@@ -175,7 +176,7 @@ class Programs(RuleBasedStateMachine):
     @rule(age=AGE, template=one_of(PIECES), mode=NO_GRAD)
     def pieces(self, age, template, mode):
         x = self.pick(age, lambda name: self.shape(name))
-        if self.has_dims_for(template, x):
+        if self.has_dims_for(template, x) and 0 not in self.shape(x):
             first_two = f"({template.format(x=x)} * 2)[:2]"
             self.run(f"{mode}{self.new_name()}, {self.new_name()} = {first_two}")
 
@@ -237,10 +238,8 @@ class Programs(RuleBasedStateMachine):
 
     @rule(age=AGE, template=one_of(HOOKS))
     def listen(self, age, template):
-        """Not to a view's node: after a write through it, a second derivative may pass that by."""
         x = self.pick(age, self.is_tracked)
-        if "grad_fn" not in template or self.twins.theirs[x]._base is None:
-            self.run(template.format(x=x), flagged=x)
+        self.run(template.format(x=x), flagged=x)
 
     @rule(age=AGE, template=one_of(GRAD_WRITES))
     def write_to_grad(self, age, template):

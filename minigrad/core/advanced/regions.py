@@ -49,6 +49,8 @@ def reread(values: Tensor, written: Layout, read: Layout) -> Tensor:
 
 def spread_over(grad: Tensor, whole: Layout, part: Layout) -> Tensor:
     """The gradient for `whole`, given the gradient for its view `part`."""
+    if 0 in part.shape:  # as in PyTorch, these zeros have no history
+        return grad.new_zeros(whole.shape)
     spread = reread(grad, part, whole)
     if whole.may_overlap:  # elements that share a cell share its gradient
         return spread / reread(grad.new_ones(whole.shape), whole, whole)

@@ -3,8 +3,9 @@
 import itertools
 from collections.abc import Sequence
 
-from minigrad.core import BackwardPass, Edge, Node, Saved, Tensor, line_of
+from minigrad.core import Edge, Node, Saved, Tensor, line_of
 from minigrad.core.advanced.advice import is_parameter
+from minigrad.core.backward import BackwardPass
 from minigrad.debug._findings import Line, code_at
 from minigrad.debug._watcher import Check, Finding, Findings, Note, Pass, Site, finding, mention
 from minigrad.debug._watcher.sites import readers_frames

@@ -12,7 +12,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from minigrad.backend.arrays import Array
-from minigrad.core import Args, BackwardPass, Edge, Grads, Node, Op, Tensor, ViewOp
+from minigrad.core import Args, Edge, Grads, Node, Op, Tensor, ViewOp
+from minigrad.core.backward import BackwardPass
 from minigrad.debug._watcher import Check, Finding, Findings, Note, Site, finding, mention
 from minigrad.viz.arrays import has_nan, is_finite, on_host
 

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from minigrad.core import BackwardPass, Edge, Grads, Node, Op, Tensor
+from minigrad.core import Edge, Grads, Node, Op, Tensor
 from minigrad.core.advanced.advice import is_parameter
 from minigrad.core.advanced.inspecting import kind_of
+from minigrad.core.backward import BackwardPass
 from minigrad.debug._watcher import Check, Findings, Leaf, Site, finding, names_of
 from minigrad.viz.arrays import is_zero
 

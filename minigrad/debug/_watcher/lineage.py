@@ -11,7 +11,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from minigrad.core import AccumulateGrad, Args, Edge, Node, Observer, Op, Tensor, line_of
+from minigrad.core import Args, Edge, Node, Observer, Op, Tensor, line_of
+from minigrad.core.leaves import AccumulateGrad
 from minigrad.core.modes import modes
 from minigrad.debug._watcher.records import ById, Cut, Leaf, Note, Pass
 from minigrad.debug._watcher.sites import Site, Sites, readers_frames

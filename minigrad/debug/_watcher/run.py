@@ -5,8 +5,9 @@ import weakref
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from minigrad.core import BackwardPass, Edge, Grads, Node, Observer, Tensor, line_of
+from minigrad.core import Edge, Grads, Node, Observer, Tensor, line_of
 from minigrad.core.advanced.grad_pass import GradPass
+from minigrad.core.backward import BackwardPass
 from minigrad.debug._findings import Finding, Findings
 from minigrad.debug._watcher.lineage import Lineage
 from minigrad.debug._watcher.records import Leaf, Pass, Trainer

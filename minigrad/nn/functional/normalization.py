@@ -8,8 +8,9 @@ import numpy as np
 
 from minigrad._tensor import Tensor
 from minigrad.backend import QUIET, Array, Shape, broadcast, dtypes
-from minigrad.core import library_of_all, renamed
+from minigrad.core import renamed
 from minigrad.core.advanced.out import write_out
+from minigrad.core.advanced.promotion import library_of_all
 from minigrad.core.writes import check_memory
 from minigrad.nn.functional._fused import Kernel
 from minigrad.ops.arguments import Dims, check_floating, check_tensor

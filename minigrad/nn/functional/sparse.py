@@ -3,7 +3,8 @@
 import minigrad.ops as ops
 from minigrad._tensor import Tensor
 from minigrad.backend import Array, dtypes
-from minigrad.core import Op, apply, library_of_all, renamed
+from minigrad.core import Op, apply, renamed
+from minigrad.core.advanced.promotion import library_of_all
 from minigrad.nn._arguments import padding_row
 from minigrad.ops.arguments import check_tensor, integer
 from minigrad.ops.indexing.keys import Index, all_in_range

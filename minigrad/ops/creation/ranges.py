@@ -4,7 +4,8 @@ import math
 from typing import Any, Unpack
 
 from minigrad.backend import QUIET, dtypes, library_of
-from minigrad.core import Tensor, library_of_all, warn
+from minigrad.core import Tensor, warn
+from minigrad.core.advanced.promotion import library_of_all
 from minigrad.ops.arguments import Number, check_same_dtype, check_tensor, integer, number
 from minigrad.ops.creation.constants import Options, empty, factory
 from minigrad.ops.spellings import public

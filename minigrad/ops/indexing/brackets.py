@@ -1,6 +1,7 @@
 """Indexing: square brackets. Integers and slices give views; masks and tensors give copies."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
 from typing import Any, SupportsIndex
 
 import numpy as np
@@ -11,7 +12,7 @@ from minigrad.core import Tensor, apply, apply_in_place, is_tracked, make_view, 
 from minigrad.core.writes import check_memory
 from minigrad.ops.arguments import check_same_dtype, check_tensor, fitted, flag
 from minigrad.ops.copy import Copy
-from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, check_bounds
+from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, MaskPut, check_bounds
 from minigrad.ops.likeness import laid_out
 from minigrad.ops.parsing import array_from, is_table
 from minigrad.ops.shape.slicing import Select, Slice, from_the_front
@@ -40,7 +41,7 @@ def getitem(input: Tensor, index: Any) -> Tensor:
 
 @public
 def setitem(input: Tensor, index: Any, value: Any) -> None:
-    if is_number := not isinstance(value, Tensor):
+    if not isinstance(value, Tensor):
         if not isinstance(value, (int, float, np.integer)):
             raise TypeError(
                 f"can't assign a {type(value).__name__} to a tensor; pass a Python number, or make "
@@ -49,20 +50,19 @@ def setitem(input: Tensor, index: Any, value: Any) -> None:
         value = wrap(np.asarray(fitted(value, input._array.dtype)))
     if index is False:  # it picks nothing, and does not even count as a write
         return
+    index = None if index is True else index  # it picks everything, in a new first dim
     selected = _by_integers(input, index)
     view, picks = _take_views(input, index) if selected is None else (selected, {})
     if picks:
-        if not value.ndim and not is_number:  # it is read before anything is written
-            value = value.to(input.dtype, copy=value._counter is input._counter)
-        _put(view, _key(view, picks), value, accumulate=False)
-        return
-    if value._array.shape == view._array.shape:
+        if value.shape[:1] == (1,):
+            value = _without_leading_ones(value)
+        _put(view, picks, value, accumulate=False)
+    elif value._array.shape == view._array.shape:
         apply_in_place(Copy, view, value)
-    elif (value := _without_leading_ones(value, view.ndim)).shape == view.shape:
-        view.copy_(value)
     elif value.ndim:
+        value = _without_leading_ones(value)
         _check_fit(value._array.shape, view._array.shape)
-        view.copy_(value.expand(view.shape))
+        view.copy_(value if value.shape == view.shape else value.expand(view.shape))
     else:
         check_memory(view, ())  # only an outright `fill_` may write to an expanded tensor
         view.fill_(value)
@@ -85,10 +85,9 @@ def _by_integers(input: Tensor, index: Any) -> Tensor | None:
     return input
 
 
-def _without_leading_ones(values: Tensor, ndim: int) -> Tensor:
-    while values.ndim > ndim and values.shape[0] == 1:
-        values = values.squeeze(0)
-    return values
+def _without_leading_ones(values: Tensor) -> Tensor:
+    """So that `x[0] = y` takes a `y` of shape (1, n) too."""
+    return values.view(tuple(dropwhile(lambda size: size == 1, values.shape)))
 
 
 def _check_fit(values: Shape, places: Shape) -> None:
@@ -114,17 +113,21 @@ def index_put_(
         picks[dim] = index
         dim += _dims_taken(index)
     _check_count(input, dim)
-    return _put(input, _key(input, picks), values, flag(accumulate, "accumulate"))
+    return _put(input, picks, values, flag(accumulate, "accumulate"))
 
 
-def _put(target: Tensor, key: Key, values: Tensor, accumulate: bool) -> Tensor:
-    check_same_dtype("assigning through an index", target, values)
-    shape = _spliced(target._array.shape, key, _index_shape(key))
-    values = _without_leading_ones(values, len(shape))
-    _check_fit(values._array.shape, shape)
+def _put(target: Tensor, picks: dict[int, Tensor], values: Tensor, accumulate: bool) -> Tensor:
+    key = _key(target, picks)
+    by_one_mask = [index._array.dtype.kind for index in picks.values()] == ["b"]
+    fills = by_one_mask and values._array.size == 1 and not accumulate
+    if fills:
+        check_memory(target, ())  # of the target alone
+    else:
+        check_same_dtype("assigning through an index", target, values)
+    _check_fit(values._array.shape, _spliced(target._array.shape, key, _index_shape(key)))
     if not values.ndim and values.is_cuda != target.is_cuda:
         values = values.to(target.device)
-    return apply_in_place(IndexPut, target, values, key, accumulate)
+    return apply_in_place(MaskPut if fills else IndexPut, target, values, key, accumulate)
 
 
 def _take_views(input: Tensor, index: Any) -> tuple[Tensor, dict[int, Tensor]]:
@@ -143,7 +146,8 @@ def _take_views(input: Tensor, index: Any) -> tuple[Tensor, dict[int, Tensor]]:
             indices = range(*part.indices(size))
             if indices.step < 0:
                 raise ValueError(f"a slice's step must be positive, not {part.step}; use flip()")
-            if indices != range(size) or indices.step != 1:
+            # Only `:` and `0:n` are passed over. `-n:` takes everything too, yet is a slice.
+            if part.start or indices.step != 1 or (part.stop is not None and part.stop < size):
                 view = apply(Slice, view, dim, indices)
             dim += 1
         elif isinstance(part, int):

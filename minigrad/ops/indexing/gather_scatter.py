@@ -3,7 +3,8 @@
 from typing import Any
 
 from minigrad.backend import Array, Shape, broadcast, dtypes, remembered
-from minigrad.core import IN_PLACE, Op, Tensor, apply, library_of_all, renamed
+from minigrad.core import IN_PLACE, Op, Tensor, apply, renamed
+from minigrad.core.advanced.promotion import library_of_all
 from minigrad.ops.arguments import Number, Operand, check_same_dtype, check_tensor, dim_of
 from minigrad.ops.indexing.keys import ALL, Index, IndexPut, Key, Unindex, check_bounds, key_along
 from minigrad.ops.shape.reshaping import reshape_temporary

@@ -10,6 +10,7 @@ import numpy as np
 from minigrad.backend.arrays import Array, add_at, library_of, put
 from minigrad.backend.layout import Shape
 from minigrad.core import Args, Linear, Tensor, save, see, wrap
+from minigrad.ops.arguments import fitted
 
 Key: TypeAlias = list[Any]
 
@@ -131,3 +132,15 @@ class IndexPut(Keyed):
 
     def d_values(self, grad: Tensor, key: Key) -> Tensor:
         return self.use(Index, grad, key)
+
+
+class MaskPut(IndexPut):
+    """`x[mask] = one_value` reads the value first. So it may have any dtype, and may be in `x`."""
+
+    label, writes_one_value = "IndexPutBackward0", True
+
+    def update(self, args: Args) -> None:
+        target, value, key, _ = self.unwrap(args)
+        if value.dtype != target.dtype:
+            value = self.xp.asarray(fitted(value.item(), target.dtype))
+        put(target, key, value)

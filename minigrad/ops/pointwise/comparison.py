@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from minigrad.backend.arrays import Array
-from minigrad.core import Elementwise, Tensor, apply, library_of_all
+from minigrad.core import Elementwise, Tensor, apply
+from minigrad.core.advanced.promotion import library_of_all
 from minigrad.ops.arguments import Operand, check_same_dtype, check_tensor, flag
 from minigrad.ops.parsing import array_from
 from minigrad.ops.spellings import in_place, operator, tensor_op
