@@ -68,18 +68,6 @@ def set_requires_grad(input: Tensor, requires_grad: bool) -> None:
     notify("flag_set", input)
 
 
-def get_grad(input: Tensor) -> Tensor | None:
-    if observers:
-        notify("grad_read", input)
-    if input._grad is None and input._edge is not None and not input._retains_grad:
-        warn(
-            f"this tensor is not a leaf: it was computed ({input._edge.node.label}), so backward "
-            "passes its gradient on and leaves .grad as None. Read the .grad of the leaf that it "
-            f"came from, or call retain_grad() on it before backward. {see(7)}"
-        )
-    return input._grad
-
-
 def set_grad(input: Tensor, grad: Tensor | None) -> None:
     if grad is not None:
         if not isinstance(grad, Tensor):
@@ -207,7 +195,16 @@ class GradientMethods:
         >>> w.grad
         tensor([3., 3.])
         """
-        return get_grad(self)
+        if observers:
+            notify("grad_read", self)
+        grad: Tensor | None = self._grad
+        if grad is None and self._edge is not None and not self._retains_grad:
+            warn(
+                f"this tensor is not a leaf: it was computed ({self._edge.node.label}), so "
+                "backward passes its gradient on and leaves .grad as None. Read the .grad of the "
+                f"leaf that it came from, or call retain_grad() on it before backward. {see(7)}"
+            )
+        return grad
 
     @grad.setter
     def grad(self: Any, value: Tensor | None) -> None:

@@ -204,12 +204,12 @@ def is_plain(grad: Tensor) -> bool:
 
 
 def ready_arrays(args: Args, optional: bool = False) -> list[Any] | None:
-    """The operands, if NumPy treats them as PyTorch does: contiguous floats of one dtype."""
+    """The operands, if NumPy treats them as PyTorch does: floats of one dtype, in row order."""
     arrays, dtype = [], None
     for arg in args:
         if isinstance(arg, Tensor):
             arg = arg._array
-            if type(arg) is not ndarray or not arg.flags.c_contiguous:
+            if type(arg) is not ndarray or (not arg.flags.c_contiguous and arg.ndim > 1):
                 return None
             if dtype is not None and arg.dtype is not dtype:
                 return None

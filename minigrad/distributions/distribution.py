@@ -123,9 +123,9 @@ def broadcast_all(*values: Any) -> list[Tensor]:
         if not isinstance(value, Tensor | int | float):
             kind = type(value).__name__
             raise ValueError(f"A parameter is a tensor or a number, not {kind}. Use torch.tensor.")
-    like = next((value for value in values if isinstance(value, Tensor)), tensor(0.0))
-    options: Any = {"dtype": like.dtype, "device": like.device}
-    tensors = [value if isinstance(value, Tensor) else tensor(value, **options) for value in values]
+    given = [value for value in values if isinstance(value, Tensor)]
+    like = given[0] if given else tensor(0.0)
+    tensors = [value if isinstance(value, Tensor) else like.new_tensor(value) for value in values]
     shape = broadcast_shapes(*[value.shape for value in tensors])
     return [value if value.shape == shape else value.expand(shape) for value in tensors]
 

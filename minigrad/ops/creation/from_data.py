@@ -50,7 +50,7 @@ def tensor(
     else:
         wanted = None if dtype is None else dtypes.numpy_dtype(dtype, dtypes.float32.numpy)
         result = imported(to_device(array_from(data, wanted), library_for(device)))
-    return result.requires_grad_(requires_grad)
+    return result if requires_grad is False else result.requires_grad_(requires_grad)
 
 
 @public

@@ -24,13 +24,11 @@ _NESTED = (Tensor, Sequence, np.ndarray, slice, type(None), type(...))
 
 @public
 def getitem(input: Tensor, index: Any) -> Tensor:
-    if type(index) is slice and index.step is None and input._array.ndim:  # `x[1:]`, or `x[:]`
+    if type(index) is slice and index.step in (None, 1) and input._array.ndim:  # even `x[:]`
         return apply(Slice, input, 0, range(len(input._array))[index])
     if (selected := _by_integers(input, index)) is not None:
         return selected
     view, picks = _take_views(input, index)
-    if view is input and isinstance(index, slice):  # `x[::1]` takes everything, yet is a slice
-        return apply(Slice, input, 0, range(len(input)))
     if picks:
         key = _key(view, picks)
         picked = apply(Index, view, key)
@@ -71,17 +69,17 @@ def setitem(input: Tensor, index: Any, value: Any) -> None:
 def _by_integers(input: Tensor, index: Any) -> Tensor | None:
     """`x[i]` or `x[i, j]`, which loops do so often that they get a short way. Otherwise None."""
     indices = index if type(index) is tuple else (index,)
-    if not 0 < len(indices) <= input._array.ndim or type(indices[0]) is not int:
+    if not indices or type(indices[0]) is not int or len(indices) > input._array.ndim:
         return None
     shape, strides, offset = input._layout()
-    for part, size, stride in zip(indices, shape, strides, strict=False):
-        if type(part) is not int or not -size <= part < size:
+    for dim, part in enumerate(indices):
+        if type(part) is not int or not -shape[dim] <= part < shape[dim]:
             return None
-        offset += part % size * stride
+        offset += part % shape[dim] * strides[dim]
     if not is_tracked(input):  # with no nodes to record, one view will do
         return make_view(input, Layout(shape[len(indices) :], strides[len(indices) :], offset))
-    for part, size in zip(indices, shape, strict=False):
-        input = apply(Select, input, 0, part % size)
+    for dim, part in enumerate(indices):
+        input = apply(Select, input, 0, part % shape[dim])
     return input
 
 
