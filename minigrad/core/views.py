@@ -14,7 +14,6 @@ and `edge_to` also gives a leaf, which has none, an edge to its `AccumulateGrad`
 
 import weakref
 
-from minigrad.backend.arrays import strided
 from minigrad.backend.layout import Layout
 from minigrad.core.advanced.observers import notify
 from minigrad.core.advanced.quoting import Place, quote, see
@@ -134,8 +133,8 @@ class CopySlices(Node):
 
     def edge_to_part(self, part: Tensor) -> Edge:
         """If `inner` saved its result, that result is a view of what this node made."""
-        # An edge needs an array only for its shape and dtype, so lay one out like the base.
-        base = Edge(self, 0, strided(part.untyped_storage().cells, self.whole))
+        # An edge needs an array only for its shape, dtype and device, so an empty one will do.
+        base = Edge(self, 0, part.new_empty(self.whole.shape)._array)
         # The written view's own node may have hooks, so use that if it is still there.
         node = self.views_node() or AsStridedBackward(base, self.whole, self.part)
         return Edge(node, 0, part._array)

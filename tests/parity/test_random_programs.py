@@ -32,10 +32,15 @@ VIEWS = """
     {x}.t()  {x}.transpose(0, -1)  {x}.view(-1)  {x}.reshape(-1)  {x}.flatten()  {x}.view_as({x})
     {x}.unsqueeze(-1)  {x}.squeeze()  {x}.expand(2, *{x}.shape)  {x}.diagonal()  {x}.contiguous()
     {x}.narrow(-1, 0, 1)  {x}.split(1)[-1]  {x}.unbind()[0]  {x}.movedim(0, -1)
-    {x}[:0]  {x}[..., 2:]  {x}[..., -2:]
+    {x}[:0]  {x}[..., 2:]  {x}[..., -2:]  {x}[None, ..., -1:]  {x}[True]  {x}.unfold(0, 1, 1)
+    {x}.ravel()  {x}.view(1, -1)  {x}.squeeze(0)  {x}.expand_as({x})  {x}.double()
+    {x}.as_strided({x}.shape[1:], {x}.stride()[1:])  {x}.unflatten(0, (1, -1))  {x}.mT
 """
 PIECES = "{x}.split(1)  {x}.chunk(2, -1)  {x}.unbind()  {x}.unbind(-1)"
-CUTS = "{x}.detach()  {x}.data  {x}.clone()  {x}.detach().requires_grad_()"
+CUTS = """
+    {x}.detach()  {x}.data  {x}.clone()  {x}.detach().requires_grad_()  {x}.clone().detach()
+    copy.deepcopy({x})  torch.nn.Parameter({x})  torch.tensor({x})
+"""
 COMPUTATIONS = """
     {x} * {y}  {x} + {y}  {x} - {y}  {y} * {x}  {x} * 2  {x} + 4  1 - {x}  -{x}  {x} / 2  {x} ** 2
     {x} / ({y} ** 2 + 1)  {x}.sin()  {x}.exp()  {x}.tanh()  {x}.sigmoid()  {x}.relu()  {x}.sum()
@@ -44,15 +49,18 @@ COMPUTATIONS = """
     {x}.amax(0)  {x}.max()  {x}.max(0).values  {x}.clamp(min=0.3)  {x}.logsumexp(0)
     torch.where({x} > 0.4, {x}, {y})  torch.maximum({x}, {y} + 0.125)  ({x} ** 2 + 1).sqrt()
     {x}.masked_fill({x} > 0.4, 0)  {x}.repeat(*[1] * {x}.ndim, 2)  {x}.sort().values
-    {x}.reshape(1, -1) @ {x}.reshape(-1, 1)  2 ** {x}  Square.apply({x})
+    {x}.reshape(1, -1) @ {x}.reshape(-1, 1)  2 ** {x}  Square.apply({x})  Same.apply({x})
 """
 WRITES = """
     {x}.mul_({y})  {x}.add_({y})  {x}.copy_({y})  {x}.sub_({y})  {x}.div_({y} ** 2 + 1)
     {x}.mul_(2)  {x}.add_(1)  {x}.zero_()  {x}.fill_(0.75)  {x}.neg_()  {x}.pow_(2)  {x}.sin_()
     {x}.tanh_()  {x}.exp_()  {x}.sigmoid_()  {x}.relu_()  {x}.clamp_(-0.3, 0.6)  {x}.data.mul_(0.5)
     {x}.masked_fill_({x} > 0.4, 0.25)  {x}.abs_()  {x}.index_add_(0, torch.tensor([0]), {x}[:1] * 2)
+    Dirty.apply({x})  DirtyExp.apply({x})  {x}.detach().mul_(2)  {x}.square_()  {x}.clamp_min_(0.1)
+    {x}.lerp_({y} * 1, 0.25)  {x}.addcmul_({y} * 1, {y} * 1)  {x}.sub_({y} * 1, alpha=2)
+    F.leaky_relu({x}, inplace=True)  F.elu({x}, inplace=True)
 """
-INDICES = "0  -1  1:  ...  ..., 0  ::2  [0]  [-1, 0]  ramp(*{x}.shape) > 0.8"
+INDICES = "None  :, [0]  -2:  0  -1  1:  ...  ..., 0  ::2  [0]  [-1, 0]  ramp(*{x}.shape) > 0.8"
 FLAGS = """
     {x}.retain_grad()  {x}.register_hook(lambda grad: None if grad is None else grad * 2)
     {x}.requires_grad_()  {x}.requires_grad_(False)  {x}.detach_()  {x}.grad = None
@@ -60,6 +68,7 @@ FLAGS = """
 HOOKS = """
     {x}.register_hook(hook('{x}'))  {x}.register_post_accumulate_grad_hook(hook('{x}.grad'))
     {x}.grad_fn.register_prehook(hook('before {x}'))  {x}.grad_fn.register_hook(hook('after {x}'))
+    {x}.grad_fn.register_prehook(times(3))  {x}.grad_fn.register_hook(times(5))
 """
 GRAD_WRITES = "{x}.grad.mul_(2)  {x}.grad.zero_()  {x}.grad = ramp(*{x}.shape)"
 # With `inputs`, PyTorch runs the root's hooks even if it leads to none of them: hence `clone()`.
@@ -88,7 +97,7 @@ def one_of(templates):
 
 AGE = st.integers(0, 7)  # picks a tensor, counting back from the newest
 ANY_TENSOR = 7  # the age at which no tensor is preferred
-NO_GRAD = st.sampled_from([""] * 5 + ["with torch.no_grad(): "])
+MODES = st.sampled_from([""] * 9 + ["with torch.no_grad(): "] * 2 + ["with saving_copies(): "])
 
 
 class Programs(RuleBasedStateMachine):
@@ -127,7 +136,7 @@ class Programs(RuleBasedStateMachine):
         def is_writable(name):
             tensor = self.twins.theirs[name]
             base = tensor if tensor._base is None else tensor._base
-            return bool(mode) or not (base.is_leaf and base.requires_grad)
+            return "no_grad" in mode or not (base.is_leaf and base.requires_grad)
 
         return self.pick(age, is_writable)
 
@@ -167,13 +176,13 @@ class Programs(RuleBasedStateMachine):
         arguments = ", ".join(filter(None, [shape, f"start={self.count}"]))
         self.run(f"{name} = {template.format(arguments)}")
 
-    @rule(age=AGE, template=one_of(VIEWS), mode=NO_GRAD)
+    @rule(age=AGE, template=one_of(VIEWS), mode=MODES)
     def view(self, age, template, mode):
         x = self.pick(age)
         if self.has_dims_for(template, x):
             self.run(f"{mode}{self.new_name()} = {template.format(x=x)}")
 
-    @rule(age=AGE, template=one_of(PIECES), mode=NO_GRAD)
+    @rule(age=AGE, template=one_of(PIECES), mode=MODES)
     def pieces(self, age, template, mode):
         x = self.pick(age, lambda name: self.shape(name))
         if self.has_dims_for(template, x) and 0 not in self.shape(x):
@@ -184,7 +193,7 @@ class Programs(RuleBasedStateMachine):
     def cut(self, age, template):
         self.run(f"{self.new_name()} = {template.format(x=self.pick(age))}")
 
-    @rule(age=AGE, other=AGE, template=one_of(COMPUTATIONS), mode=NO_GRAD)
+    @rule(age=AGE, other=AGE, template=one_of(COMPUTATIONS), mode=MODES)
     def compute(self, age, other, template, mode):
         x = self.pick(age)
         y, _ = self.partner(other, self.shape(x))
@@ -196,7 +205,7 @@ class Programs(RuleBasedStateMachine):
             self.run(f"{mode}{self.new_name()} = {template.format(x=x, y=y)}")
         self.start_over_if_huge()
 
-    @rule(age=AGE, other=AGE, template=one_of(WRITES), mode=NO_GRAD)
+    @rule(age=AGE, other=AGE, template=one_of(WRITES), mode=MODES)
     def write(self, age, other, template, mode):
         x = self.pick_target(age, mode)
         y, source = self.partner(other, self.shape(x))
@@ -205,7 +214,7 @@ class Programs(RuleBasedStateMachine):
             self.run(mode + template.format(x=x, y=y), target=x, source=source)
         self.start_over_if_huge()
 
-    @rule(age=AGE, view=one_of(VIEWS), other=AGE, template=one_of(WRITES), mode=NO_GRAD)
+    @rule(age=AGE, view=one_of(VIEWS), other=AGE, template=one_of(WRITES), mode=MODES)
     def write_through_new_view(self, age, view, other, template, mode):
         x = self.pick_target(age, mode)
         if self.has_dims_for(view, x):
@@ -217,7 +226,7 @@ class Programs(RuleBasedStateMachine):
         other=AGE,
         index=one_of(INDICES),
         template=one_of("= {y}  = 0.25  += {y}  *= {y}"),
-        mode=NO_GRAD,
+        mode=MODES,
     )
     def assign(self, age, other, index, template, mode):
         x = self.pick_target(age, mode)

@@ -10,7 +10,9 @@ pytestmark = pytest.mark.filterwarnings("ignore")
 
 
 def agrees(program):
-    assert attempt(lambda: program(minigrad)) == attempt(lambda: program(torch))
+    expected = attempt(lambda: program(torch))
+    assert expected not in ("NameError", "AttributeError")  # a slip in the test
+    assert attempt(lambda: program(minigrad)) == expected
 
 
 def name_of(node):
@@ -117,3 +119,89 @@ def test_a_second_derivative_passes_the_hooks_of_a_written_view(write, keeps_the
 
     (node, ours), (expected, theirs) = program(minigrad), program(torch)
     assert (node, ours) == (expected, pytest.approx(theirs))
+
+
+WRITES = """F.elu(x,inplace=True) F.elu(x,-1.,True) F.leaky_relu(x,inplace=True)
+    F.leaky_relu(x,0.,True) F.leaky_relu(x,-1.,True) F.relu6(x,True) F.silu(x,True)
+    F.dropout(x,inplace=True) x.square_()
+    x.clamp_min_(0) x.clamp_max_(x*0) x.lerp_(x*2,0.3) t.bmm(x.detach(),x.detach(),out=x)"""
+
+
+@pytest.mark.parametrize("write", WRITES.split())
+@pytest.mark.parametrize("is_view", [True, False])
+@pytest.mark.parametrize("recording", [True, False])
+@pytest.mark.parametrize("overwritten", [True, False])
+def test_a_write_names_and_saves_in_its_own_node_alone(write, is_view, recording, overwritten):
+    def program(t):
+        t.manual_seed(0)
+        leaf = t.tensor([[[-1.0, 2.0], [0.5, -3.0]]], requires_grad=True)
+        base = leaf + 0
+        x = base[...] if is_view else base
+        earlier = x.grad_fn
+        with t.set_grad_enabled(recording):
+            eval(write, {"t": t, "F": t.nn.functional, "x": x})
+        if overwritten:
+            x.detach().add_(1)
+        outcome = attempt(base.sum().backward) or leaf.grad.double().mul(1e4).round().tolist()
+        return earlier.name(), name_of(x.grad_fn), outcome
+
+    agrees(program)
+
+
+def test_the_hooks_of_one_piece_run_together():
+    def program(t):
+        pieces, calls = t.ones(2, requires_grad=True).unbind(), []
+        for turn, number in enumerate([1, 0, 1, 0]):
+            pieces[number].register_hook(lambda _, turn=turn: calls.append(turn))
+        sum(pieces).backward()
+        return calls
+
+    assert program(minigrad) == program(torch)
+
+
+@pytest.mark.parametrize("name", ["var_mean", "std_mean"])
+def test_the_mean_of_a_pair_is_used_up_as_its_spread_is(name):
+    def program(t):
+        _, mean = getattr(t, name)(t.arange(3.0, requires_grad=True))
+        return [attempt(mean.backward) for _ in range(2)]
+
+    assert program(minigrad) == program(torch)
+
+
+@pytest.mark.parametrize("part", [slice(2, None), slice(0), slice(None, None, 2)])
+def test_a_written_view_may_be_packed_into_memory_of_its_own(part):
+    def program(t):
+        x = t.arange(4.0, dtype=t.float64, requires_grad=True)
+        base = x * 1
+        with t.autograd.graph.saved_tensors_hooks(lambda x: x.detach().clone(), lambda x: x):
+            base[part].sigmoid_()
+        base.sum().backward()
+        return x.grad.tolist()
+
+    assert program(minigrad) == pytest.approx(program(torch))
+
+
+@pytest.mark.parametrize("part", [":", "::1", "0:9:1", "1::1", "::2", "::t.tensor(1)"])
+def test_a_lone_slice_is_always_a_node(part):
+    for t in minigrad, torch:
+        result = eval(f"t.ones(3, requires_grad=True)[{part}]", {"t": t})
+        assert name_of(result.grad_fn) == "SliceBackward0"
+
+
+@pytest.mark.parametrize("other", ["x[0]", "x[:, :1]", "x[None]", "x.T", "x[0, 0]", "2"])
+@pytest.mark.parametrize("row", ["x[:, 1]", "x[0, :1].expand(3)", "x.diagonal()"])
+def test_a_row_with_gaps_gives_the_same_layout(row, other):
+    def program(t):
+        result = eval(f"{row} * {other}", {"x": t.arange(9.0).view(3, 3)})
+        return result.tolist(), result.is_contiguous(), result.stride()[-2:]
+
+    assert program(minigrad) == program(torch)
+
+
+def test_momentum_refuses_an_expanded_parameter():
+    def program(t):
+        weight = t.zeros(1).expand(3).requires_grad_()
+        weight.grad = t.ones(3)
+        return t.optim.SGD([weight], momentum=0.9).step()
+
+    assert attempt(lambda: program(minigrad)) == attempt(lambda: program(torch)) == "RuntimeError"

@@ -13,13 +13,21 @@ from tests.optable.facts import Raised, same, shares_memory, show
 __all__ = ["Parted", "Step", "Twins", "is_dead_end", "shortest"]
 
 PREAMBLE = """\
+import copy
+
 import numpy as np
 
 def ramp(*shape, start=0.5):
     values = np.sin(start + np.arange(np.prod(shape, dtype=int))) + 0.25
     return torch.tensor(values.reshape(shape))
 
-calls = []
+F, calls = torch.nn.functional, []
+
+def saving_copies():
+    return torch.autograd.graph.saved_tensors_hooks(lambda x: x.detach().clone(), lambda x: x)
+
+def times(factor):
+    return lambda grads, *_: tuple(None if grad is None else grad * factor for grad in grads)
 
 def hook(name):
     return lambda *_: calls.append(name)
@@ -33,6 +41,36 @@ class Square(torch.autograd.Function):
     @staticmethod
     def backward(ctx, grad):
         return 2 * grad * ctx.saved_tensors[0]
+
+class Dirty(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.mark_dirty(x.mul_(2))
+        return x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return 2 * grad
+
+class DirtyExp(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        ctx.mark_dirty(x.exp_())
+        ctx.save_for_backward(x)
+        return x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return grad * ctx.saved_tensors[0]
+
+class Same(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx, x):
+        return x
+
+    @staticmethod
+    def backward(ctx, grad):
+        return -grad
 """
 
 
@@ -190,7 +228,11 @@ def cells_of(tensor):
 
 
 def is_sound_write(line, target, index, source):
-    is_advanced = isinstance(index, list | torch.Tensor)
+    with warnings.catch_warnings(action="ignore"):
+        if "Dirty" in line and target._base is not None and target._grad is not None:
+            return False  # PyTorch drops a view's `.grad` even if it then refuses the write
+    parts = index if isinstance(index, tuple) else [index]
+    is_advanced = any(isinstance(part, list | torch.Tensor) for part in parts)
     written = cells_of(target)[... if is_advanced else index]
     if len(written.unique()) < written.numel():
         # PyTorch refuses arithmetic on an expanded tensor. It lets other writes by, some with a

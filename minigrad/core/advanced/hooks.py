@@ -102,7 +102,9 @@ def run_node_hooks(node: Node, grads: list[Any], wanted: Edges, fit: Callable[..
 def run_tensor_hooks(node: Node, grads: list[Any], deposit: Callable[..., None]) -> None:
     """Let hooks replace the gradients, then give them to tensors that called `retain_grad`."""
     grads[:] = map(as_tensor, grads)
-    for _, function, output in _due(node, "output"):
+    due = _due(node, "output")
+    outputs = [hook.output for hook in due]  # the hooks of one tensor run together
+    for _, function, output in sorted(due, key=lambda hook: outputs.index(hook.output)):
         new = as_reader(function, grads[output])  # it gets None if the output is unused
         if new is not None:
             grads[output] = _checked(new, grads[output])

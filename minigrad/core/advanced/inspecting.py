@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from minigrad.core.modes import modes
 from minigrad.core.state import Tensor, as_tensor, wrap
 
 if TYPE_CHECKING:
@@ -73,6 +74,6 @@ def saved_value(op: Op, name: str) -> Any:
 
 def renamed(result: Tensor, label: str) -> Tensor:
     """Give the last node of a composite op the name that PyTorch prints for the whole."""
-    if result._edge is not None:
+    if result._edge is not None and modes.grad_enabled:  # or else the node is an older op's
         result._edge.node.label = label
     return result

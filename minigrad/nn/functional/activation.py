@@ -11,25 +11,23 @@ from minigrad._tensor import Tensor
 from minigrad.backend import DType
 from minigrad.backend.arrays import Array, in_blocks
 from minigrad.core import IN_PLACE, Elementwise, apply, renamed
-from minigrad.core.modes import modes
 from minigrad.nn.functional._fused import Kernel
 from minigrad.ops.arguments import check_floating
-from minigrad.ops.likeness import also_saving
-from minigrad.ops.pointwise.activations import Gate, Sigmoid
+from minigrad.ops.pointwise.activations import Gate, Relu, Sigmoid
 from minigrad.ops.pointwise.error_function import error_function
 from minigrad.ops.pointwise.exp_log import Exp
 from minigrad.ops.pointwise.masking import Only, Where, choose
 from minigrad.ops.spellings import public, tensor_op
 
 
-@public
+@tensor_op
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Replace negative values with zero.
 
     >>> torch.nn.functional.relu(torch.tensor([-1.0, 2.0]))
     tensor([0., 2.])
     """
-    return input.relu_() if inplace else ops.relu(input)
+    return apply(Relu, input, out=IN_PLACE if inplace else None)
 
 
 def _activate(kind: type[Elementwise], input: Tensor, inplace: bool, *options: float) -> Tensor:
@@ -37,13 +35,16 @@ def _activate(kind: type[Elementwise], input: Tensor, inplace: bool, *options: f
     return apply(kind, input, *map(float, options), out=IN_PLACE if inplace else None)
 
 
-def _as_written(result: Tensor, label: str) -> Tensor:
-    """In place, PyTorch works the slope out from the result, and so saves that."""
-    is_recorded = modes.grad_enabled and result._view is None
-    return also_saving(renamed(result, label), result=result) if is_recorded else result
+def _check_recoverable(slope: float) -> None:
+    """In place, the slope is worked out from the result, which must have the input's sign."""
+    if slope < 0:
+        raise RuntimeError(
+            f"with a negative factor ({slope}), the result of an in-place activation does not "
+            "tell which inputs were negative, so it has no gradient. Pass inplace=False."
+        )
 
 
-# The next two avoid `where`, which is slow when it cannot guess its next choice.
+# Leaky ReLU and ELU avoid `where`, which is slow when it cannot guess its next choice.
 class LeakyRelu(Elementwise):
     plain_rules = True
 
@@ -56,11 +57,18 @@ class LeakyRelu(Elementwise):
         return self.use(Only, grad, input <= 0) * slope + self.use(Gate, grad, input)
 
 
+class LeakyReluInPlace(LeakyRelu):
+    label = "LeakyReluBackward1"
+
+    def d_input(self, grad: Tensor, result: Tensor, slope: float) -> Tensor:
+        _check_recoverable(slope)
+        return super().d_input(grad, result, slope)
+
+
 @tensor_op
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
     """Multiply negative values by `negative_slope`, so that they still pass some gradient."""
-    result = _activate(LeakyRelu, input, inplace, negative_slope)
-    return _as_written(result, "LeakyReluBackward1") if inplace else result
+    return _activate(LeakyReluInPlace if inplace else LeakyRelu, input, inplace, negative_slope)
 
 
 class Elu(Elementwise):
@@ -75,11 +83,18 @@ class Elu(Elementwise):
         return below + self.use(Gate, grad, input)
 
 
+class EluInPlace(Elu):
+    label = "EluBackward1"
+
+    def d_input(self, grad: Tensor, result: Tensor, alpha: float) -> Tensor:
+        _check_recoverable(alpha)
+        return self.use(Where, result <= 0, grad * (result + alpha), grad)
+
+
 @tensor_op
 def elu(input: Tensor, alpha: float = 1.0, inplace: bool = False) -> Tensor:
     """Keep positive values, and replace the rest with `alpha * (exp(x) - 1)`."""
-    result = _activate(Elu, input, inplace, alpha)
-    return _as_written(result, "EluBackward1") if inplace else result
+    return _activate(EluInPlace if inplace else Elu, input, inplace, alpha)
 
 
 class Silu(Elementwise):

@@ -7,6 +7,7 @@ from minigrad.backend import Array, DType
 from minigrad.core import Op, Tensor, apply, renamed, warn
 from minigrad.ops.arguments import Dims, check_floating, check_tensor, dims_of, flag, number
 from minigrad.ops.copy import promoted
+from minigrad.ops.likeness import also_saving
 from minigrad.ops.pointwise.masking import Where
 from minigrad.ops.pointwise.powers import PowerOfTensor
 from minigrad.ops.pointwise.rounding_clamping import Sign
@@ -21,6 +22,9 @@ def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
     centred -= centred.sum(axis=dims, keepdims=True) / count_of(input.shape, dims)
     centred *= centred
     return centred.sum(axis=dims, keepdims=keepdim) / freedom
+
+
+Pair = tuple[Tensor, Tensor]
 
 
 class Var(Reduction):
@@ -105,11 +109,10 @@ def var_mean(
     keepdim: bool = False,
     *,
     correction: float | None = None,
-) -> tuple[Tensor, Tensor]:
+) -> Pair:
     """`var` and `mean`, as a pair."""
     spread = _spread(Var, input, dim, unbiased, keepdim, correction)
-    mean = input.mean(None if isinstance(dim, bool) else dim, keepdim)
-    return renamed(spread, "VarMeanBackward0"), renamed(mean, "VarMeanBackward0")
+    return _with_mean(spread, input, dim, keepdim, "VarMeanBackward0")
 
 
 @tensor_op
@@ -120,11 +123,15 @@ def std_mean(
     keepdim: bool = False,
     *,
     correction: float | None = None,
-) -> tuple[Tensor, Tensor]:
+) -> Pair:
     """`std` and `mean`, as a pair."""
     spread = _spread(Std, input, dim, unbiased, keepdim, correction)
+    return _with_mean(spread, input, dim, keepdim, "StdMeanBackward0")
+
+
+def _with_mean(spread: Tensor, input: Tensor, dim: Dims, keepdim: bool, label: str) -> Pair:
     mean = input.mean(None if isinstance(dim, bool) else dim, keepdim)
-    return renamed(spread, "StdMeanBackward0"), renamed(mean, "StdMeanBackward0")
+    return renamed(spread, label), also_saving(renamed(mean, label), input=input)
 
 
 class Norm(Reduction):
