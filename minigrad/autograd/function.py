@@ -158,7 +158,7 @@ def _count_writes(
                 raise RuntimeError(f"{name} writes to a view, so it may return only that")
             check_history(tensor, inputs)
     finally:  # `forward` has written, even if the call is now refused
-        for tensor in ctx._dirty_:
+        for tensor in [x for x in ctx._dirty_ if isinstance(x, Tensor)]:
             count_write(tensor)
 
 

@@ -22,8 +22,8 @@ QUIET = contextvars.Context()
 QUIET.run(np.seterr, all="ignore")
 
 # Each training step frees its arrays, and the next makes them again. On Linux, `malloc` hands that
-# memory back in between, and fetching it anew takes a quarter of a small CNN's time. It stops once
-# it has seen a larger block come and go. This one is never touched, so it uses no memory.
+# memory back in between, and fetching it anew is slow. It stops once it has seen a larger block
+# come and go. This one is never touched, so it uses no memory.
 np.empty(2**24, np.uint8)
 
 

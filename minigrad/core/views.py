@@ -100,7 +100,7 @@ class CopySlices(Node):
     """A write through a view, seen from the base: `inner` made one part, and the rest was kept."""
 
     label, single_use = "CopySlices", True  # as in PyTorch, even if `inner` has saved nothing
-    views_node: weakref.ref[Node]  # set by `rebase`
+    views_node: weakref.ref[Node]  # the view's `grad_fn` after the write; `rebase` sets it
 
     def __init__(self, inner: Node, view: Tensor, base: Tensor, position: int) -> None:
         self.inner = inner  # the node of the op that wrote

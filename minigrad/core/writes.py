@@ -63,4 +63,5 @@ def rebase(target: Tensor, node: Node, position: int = 0, output: int = 0) -> No
         base = target._view.base
         wrapper = CopySlices(node, target, base, position)
         attach(base, wrapper)
+        # `history_of` gives the view its new node.
         wrapper.views_node = weakref.ref(history_of(target).node)  # type: ignore[union-attr]

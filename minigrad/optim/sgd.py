@@ -75,6 +75,7 @@ def _take_step(param: Tensor, velocity: Tensor, grad: Tensor, options: Args) -> 
     """Check the three tensors once, and not for each op: a small model waits for the checks."""
     is_usual = not (observers or rare or param._counter.inference or velocity._counter.inference)
     arrays = ready_arrays((param, velocity, grad)) if is_usual else None
+    # A stride of 0 is left to the ops, which refuse to write to an expanded tensor.
     if arrays and arrays[0].shape == arrays[1].shape == arrays[2].shape and all(arrays[0].strides):
         QUIET.copy().run(_glide, *arrays, *options)
         count_write(param)

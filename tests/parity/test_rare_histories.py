@@ -205,3 +205,29 @@ def test_momentum_refuses_an_expanded_parameter():
         return t.optim.SGD([weight], momentum=0.9).step()
 
     assert attempt(lambda: program(minigrad)) == attempt(lambda: program(torch)) == "RuntimeError"
+
+
+def test_only_a_tensor_can_be_marked_dirty():
+    for t in minigrad, torch:
+
+        class Careless(t.autograd.Function):
+            @staticmethod
+            def forward(ctx, x, factor):
+                ctx.mark_dirty(factor)
+                return x * factor
+
+        with pytest.raises(RuntimeError):
+            Careless.apply(t.ones(2, requires_grad=True), 2)
+
+
+@pytest.mark.parametrize("stop", [-1, 2, 3, 9])
+def test_a_slice_may_end_at_anything_that_stands_for_an_integer(stop):
+    class Stop:
+        def __index__(self):
+            return stop
+
+    def program(t):
+        result = t.ones(2, 3, requires_grad=True)[:, : Stop()]
+        return tuple(result.shape), name_of(result.grad_fn)
+
+    assert program(minigrad) == program(torch)

@@ -145,7 +145,8 @@ def _take_views(input: Tensor, index: Any) -> tuple[Tensor, dict[int, Tensor]]:
             if indices.step < 0:
                 raise ValueError(f"a slice's step must be positive, not {part.step}; use flip()")
             # Only `:` and `0:n` are passed over. `-n:` takes everything too, yet is a slice.
-            if part.start or indices.step != 1 or (part.stop is not None and part.stop < size):
+            stop = size if part.stop is None else part.stop.__index__()
+            if part.start or indices.step != 1 or stop < size:
                 view = apply(Slice, view, dim, indices)
             dim += 1
         elif isinstance(part, int):

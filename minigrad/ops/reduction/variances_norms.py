@@ -15,6 +15,8 @@ from minigrad.ops.reduction.common import Axes, Reduction, count_of, restore, su
 from minigrad.ops.reduction.sum_mean_prod import Mean
 from minigrad.ops.spellings import tensor_op
 
+SpreadAndMean = tuple[Tensor, Tensor]
+
 
 def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
     """In float64: small differences of large numbers lose digits, and their squares overflow."""
@@ -22,9 +24,6 @@ def _variance(input: Array, dims: Axes, keepdim: bool, freedom: float) -> Array:
     centred -= centred.sum(axis=dims, keepdims=True) / count_of(input.shape, dims)
     centred *= centred
     return centred.sum(axis=dims, keepdims=keepdim) / freedom
-
-
-Pair = tuple[Tensor, Tensor]
 
 
 class Var(Reduction):
@@ -109,7 +108,7 @@ def var_mean(
     keepdim: bool = False,
     *,
     correction: float | None = None,
-) -> Pair:
+) -> SpreadAndMean:
     """`var` and `mean`, as a pair."""
     spread = _spread(Var, input, dim, unbiased, keepdim, correction)
     return _with_mean(spread, input, dim, keepdim, "VarMeanBackward0")
@@ -123,15 +122,15 @@ def std_mean(
     keepdim: bool = False,
     *,
     correction: float | None = None,
-) -> Pair:
+) -> SpreadAndMean:
     """`std` and `mean`, as a pair."""
     spread = _spread(Std, input, dim, unbiased, keepdim, correction)
     return _with_mean(spread, input, dim, keepdim, "StdMeanBackward0")
 
 
-def _with_mean(spread: Tensor, input: Tensor, dim: Dims, keepdim: bool, label: str) -> Pair:
-    mean = input.mean(None if isinstance(dim, bool) else dim, keepdim)
-    return renamed(spread, label), also_saving(renamed(mean, label), input=input)
+def _with_mean(spread: Tensor, x: Tensor, dim: Dims, keepdim: bool, label: str) -> SpreadAndMean:
+    mean = x.mean(None if isinstance(dim, bool) else dim, keepdim)
+    return renamed(spread, label), also_saving(renamed(mean, label), input=x)
 
 
 class Norm(Reduction):
