@@ -187,8 +187,9 @@ if __name__ == "__main__":
         print(*pool.map(total, [2]), end=" ")
     print(*torch.utils.data.DataLoader([3], None, collate_fn=total, num_workers=1), flush=True)
     for batch in torch.utils.data.DataLoader(range(int(sys.argv[2])), num_workers=2):
-        print("training", flush=True)
-        time.sleep(60)
+        if batch == 1:  # both workers have answered, so neither is still starting
+            print("training", flush=True)
+            time.sleep(60)
 """
 
 
